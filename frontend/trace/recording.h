@@ -1,0 +1,17 @@
+/* A folder while a program's launches are written into it. A trace that is already there stays whole until the new
+ * one is complete. */
+#pragma once
+
+#include "sim/base/error.h"
+
+typedef struct Recording Recording;
+
+/* Creates the folder if need be, and keeps other recordings out of it. */
+GsStatus recording_begin(const char *folder, Recording **out, GsError *err);
+
+/* The folder's absolute path, for trace_writer_open in the program's processes. */
+const char *recording_folder(const Recording *recording);
+
+/* Once those processes have ended: makes their launches FOLDER/trace.json, and frees `recording`. If the program was
+ * `interrupted`, an earlier trace stays in place. *summary, which the caller frees, tells the user what is where. */
+GsStatus recording_end(Recording *recording, bool interrupted, char **summary, GsError *err);
