@@ -35,7 +35,7 @@ void *vec_grown(void *items, u32 *capacity, size_t item_size) __attribute__((ret
 
 /* Points `item` at each element of anything with `items` and `count`. */
 #define FOR_EACH(item, vec) \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+    for (__typeof__(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 /* Memory that is freed all at once. All zeros is an empty arena. */
 typedef struct {
