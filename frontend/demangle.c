@@ -3,8 +3,21 @@
 #include "sim/base/alloc.h"
 
 #include <libiberty/demangle.h>
+#include <string.h>
 
 char *demangle(const char *symbol) {
     char *name = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
     return name ? name : must_strdup(symbol);
+}
+
+size_t name_length_without_parameters(const char *name) {
+    size_t length = strlen(name);
+    if (length == 0 || name[length - 1] != ')')
+        return length;
+    for (size_t at = length, depth = 0; at-- > 0;) {
+        depth += (name[at] == ')') - (name[at] == '(');
+        if (depth == 0)
+            return at;
+    }
+    return length;
 }

@@ -1,4 +1,9 @@
 #pragma once
 
+#include <stddef.h>
+
 /* "tiled(float const*, int)" for a C++ symbol, and a copy of any other name. The caller frees it. */
 char *demangle(const char *symbol);
+
+/* How much of a demangled name comes before its list of parameters. */
+size_t name_length_without_parameters(const char *name);

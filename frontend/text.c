@@ -37,3 +37,21 @@ char *text_as_utf8(const char *text) {
     iconv_close(converter);
     return valid;
 }
+
+char *text_for_terminal(const char *text, size_t length, size_t width) {
+    static const char ellipsis[] = "...";
+    char *shown = NEW_ARRAY(char, length + sizeof ellipsis);
+    for (size_t at = 0, characters = 0, cut = 0; at < length; at++) {
+        bool starts_character = (text[at] & 0xc0) != 0x80;
+        if (starts_character && characters + strlen(ellipsis) <= width)
+            cut = at;
+        if (starts_character && ++characters > width) {
+            memcpy(shown + cut, ellipsis, sizeof ellipsis);
+            break;
+        }
+        shown[at] = text[at];
+        if ((u8)text[at] < ' ' || text[at] == '\x7f')
+            shown[at] = ' ';
+    }
+    return shown;
+}

@@ -1,4 +1,4 @@
-/* GPU descriptions: the built-in ones of gpus/, and users' own files. docs/gpus.md has the format. */
+/* GPU descriptions: the built-in ones in the folder gpus/, and users' own files. docs/gpus.md has the format. */
 #pragma once
 
 #include "sim/base/error.h"

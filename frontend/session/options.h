@@ -26,6 +26,6 @@ SessionOptions session_default_options(void);
 /* The options of the gpusim command that this process descends from. Fails if there is none. */
 GsStatus session_inherited_options(SessionOptions *options, GsError *err);
 
-/* Whether a --kernel pattern, which may use * ? and [], occurs in a kernel's symbol or in its demangled name
+/* Whether a --kernel pattern, which may use * ? and [], is a kernel's symbol or occurs in its demangled name
  * before the parameters. An empty pattern matches every kernel. */
 bool kernel_pattern_matches(const char *pattern, const char *symbol);

@@ -1,0 +1,15 @@
+# Builds the text files that match a pattern into TARGET, as `const EmbeddedFile SYMBOL[]`.
+function(embed_files target symbol pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(rows "")
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME)
+    file(READ ${file} hex HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+    string(APPEND rows "    {\"${name}\", \"${escaped}\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${symbol}.c @ONLY CONTENT
+       "#include \"frontend/embedded.h\"\n\nconst EmbeddedFile @symbol@[] = {\n@rows@    {0, 0}};\n")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+endfunction()

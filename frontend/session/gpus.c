@@ -1,0 +1,132 @@
+#include "frontend/session/gpus.h"
+
+#include "frontend/embedded.h"
+#include "frontend/json.h"
+#include "frontend/path.h"
+#include "frontend/suggest.h"
+#include "frontend/text.h"
+
+#include <string.h>
+
+extern const EmbeddedFile built_in_gpus[];
+
+enum { LARGEST_DESCRIPTION = 1 << 20 };
+
+typedef struct {
+    const char *key;
+    size_t offset;
+} Parameter;
+
+static const Parameter parameters[] = {
+#define X(key) {#key, offsetof(Gpu, key)},
+    GPU_PARAMETERS(X)
+#undef X
+};
+
+typedef struct {
+    const char *key;
+    u64 lowest, highest;
+} Range;
+
+/* Where a parameter may lie, if not from 1 to INT32_MAX. The upper limits bound the simulator's own memory. */
+static const Range ranges[] = {
+    {"compute_major", 1, 99},
+    {"compute_minor", 0, 9},
+    {"sm_count", 1, 1024},
+    {"memory_bytes", 1, (u64)1 << 43},
+    {"l2_bytes", 0, INT32_MAX},
+    {"threads_per_block", WARP_SIZE, 1024},
+    {"threads_per_sm", WARP_SIZE, 8192},
+    {"blocks_per_sm", 1, 256},
+    {"shared_bytes_per_sm", 1, 4 << 20},
+    {"shared_bytes_reserved_per_block", 0, 64 << 10},
+};
+
+static GsStatus read_parameter(const char *key, const json_t *value, u64 *out, GsError *err) {
+    Range range = {key, 1, INT32_MAX};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (strcmp(ranges[i].key, key) == 0)
+            range = ranges[i];
+    *out = (u64)json_integer_value(value);
+    if (!json_is_integer(value) || *out < range.lowest || *out > range.highest)
+        return gs_fail(err, GS_BAD_INPUT, "'%s' must be a whole number from %s to %s", key, grouped(range.lowest).text,
+                       grouped(range.highest).text);
+    return GS_OK;
+}
+
+static GsStatus check_consistency(const Gpu *gpu, GsError *err) {
+#define AT_MOST(part, whole)    \
+    if (gpu->part > gpu->whole) \
+    return gs_fail(err, GS_BAD_INPUT, "'" #part "' must not exceed '" #whole "'")
+    AT_MOST(threads_per_block, threads_per_sm);
+    AT_MOST(shared_bytes_per_block, shared_bytes_per_block_opt_in);
+    AT_MOST(shared_bytes_per_block_opt_in, shared_bytes_per_sm);
+#undef AT_MOST
+    if (gpu->shared_bytes_per_block_opt_in + gpu->shared_bytes_reserved_per_block > gpu->shared_bytes_per_sm)
+        return gs_fail(err, GS_BAD_INPUT,
+                       "'shared_bytes_per_block_opt_in' plus 'shared_bytes_reserved_per_block' must not exceed "
+                       "'shared_bytes_per_sm'");
+    return GS_OK;
+}
+
+static GsStatus fail_unknown_gpu(const char *name, GsError *err) {
+    char known[256] = "";
+    for (const EmbeddedFile *file = built_in_gpus; file->name; file++)
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%.*s", known[0] ? ", " : "",
+                 (int)strcspn(file->name, "."), file->name);
+    return gs_fail(err, GS_BAD_INPUT, "unknown GPU '%s'; the built-in ones are %s", name, known);
+}
+
+static GsStatus read_description(const json_t *root, Gpu *gpu, GsError *err) {
+#define X(key) #key,
+    static const char *const keys[] = {"base", "name", GPU_PARAMETERS(X) NULL};
+#undef X
+    if (!json_is_object(root))
+        return gs_fail(err, GS_BAD_INPUT, "a GPU description is a JSON object");
+    GS_TRY(json_check_keys(root, keys, err));
+    const json_t *base = json_object_get(root, "base");
+    if (base && !json_is_string(base))
+        return gs_fail(err, GS_BAD_INPUT, "'base' must be the name of a built-in GPU");
+    if (base && !gpu_find_built_in(json_string_value(base), gpu))
+        return fail_unknown_gpu(json_string_value(base), err);
+    const char *name = json_string_value(json_object_get(root, "name"));
+    if (!name || !name[0] || strlen(name) >= sizeof gpu->name)
+        return gs_fail(err, GS_BAD_INPUT, "'name' must be a text of 1 to %zu bytes", sizeof gpu->name - 1);
+    snprintf(gpu->name, sizeof gpu->name, "%s", name);
+    for (const Parameter *parameter = parameters; parameter < parameters + COUNT_OF(parameters); parameter++) {
+        const json_t *value = json_object_get(root, parameter->key);
+        if (value)
+            GS_TRY(read_parameter(parameter->key, value, (u64 *)((char *)gpu + parameter->offset), err));
+        else if (!base)
+            return gs_fail(err, GS_BAD_INPUT, "'%s' is missing; give it, or start from \"base\": \"h100\"",
+                           parameter->key);
+    }
+    return check_consistency(gpu, err);
+}
+
+bool gpu_find_built_in(const char *name, Gpu *gpu) {
+    bool found = false;
+    for (const EmbeddedFile *file = built_in_gpus; file->name && !found; file++) {
+        json_t *root = json_loads(file->text, 0, NULL);
+        const char *driver_name = json_string_value(json_object_get(root, "name"));
+        size_t length = strcspn(file->name, ".");
+        bool named = (strlen(name) == length && strncasecmp(name, file->name, length) == 0) ||
+                     (driver_name && strcmp(name, driver_name) == 0);
+        GsError err;
+        found = named && read_description(root, gpu, &err) == GS_OK;
+        json_decref(root);
+    }
+    return found;
+}
+
+GsStatus gpu_load(const char *name, Gpu *gpu, GsError *err) {
+    if (gpu_find_built_in(name, gpu))
+        return GS_OK;
+    if (!strpbrk(name, "./") && !path_exists(name))
+        return fail_unknown_gpu(name, err);
+    json_t *root;
+    GS_TRY(json_read(name, LARGEST_DESCRIPTION, &root, err));
+    GsStatus status = read_description(root, gpu, err);
+    json_decref(root);
+    return status == GS_OK ? GS_OK : gs_locate(err, name, 0, 0, NULL);
+}

@@ -1,0 +1,35 @@
+#include "frontend/session/options.h"
+
+#include "frontend/demangle.h"
+#include "frontend/session/gpus.h"
+#include "frontend/session/journal.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+SessionOptions session_default_options(void) {
+    SessionOptions options = {.device_count = 1};
+    gpu_find_built_in("h100", &options.device.gpu);
+    return options;
+}
+
+GsStatus session_inherited_options(SessionOptions *options, GsError *err) {
+    const char *journal = getenv(JOURNAL_VARIABLE);
+    if (!journal)
+        return gs_fail(err, GS_BAD_INPUT,
+                       "this program has loaded gpusim's CUDA library, but " JOURNAL_VARIABLE
+                       " is not set; start it with 'gpusim run'");
+    return journal_read_options(journal, options, err);
+}
+
+bool kernel_pattern_matches(const char *pattern, const char *symbol) {
+    if (!pattern[0] || strcmp(pattern, symbol) == 0)
+        return true;
+    char *name = demangle(symbol), *anywhere = must_format("*%s*", pattern);
+    if (!strchr(pattern, '('))
+        name[name_length_without_parameters(name)] = '\0';
+    bool matches = fnmatch(anywhere, name, 0) == 0;
+    free(anywhere);
+    free(name);
+    return matches;
+}

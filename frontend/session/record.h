@@ -1,0 +1,72 @@
+/* What a session tells the gpusim command, one fact at a time, and its compact form in bytes. */
+#pragma once
+
+#include "frontend/session/session.h"
+
+typedef enum {
+    RECORD_DEVICE,  /* a session opened */
+    RECORD_KERNEL,  /* comes before the kernel's first launch in each process */
+    RECORD_RUNNING, /* a launch is taking long; explains a run that ends before it does */
+    RECORD_LAUNCH,
+    RECORD_FINDING,
+    RECORD_RESULT_CHECK,
+    RECORD_NOTE,
+    RECORD_ERROR,
+    RECORD_SOURCE,
+} RecordKind;
+
+typedef struct {
+    u64 id; /* the same for the same code, in any process */
+    const char *name, *symbol;
+    u32 registers_per_thread, static_shared_bytes;
+    VEC(SourceLine) lines;
+} KernelRecord;
+
+typedef struct {
+    u32 line; /* index into KernelRecord.lines */
+    Counters counters;
+} LineCount;
+
+typedef struct {
+    u64 kernel;
+    Dim3 grid, block;
+    u64 dynamic_shared_bytes, blocks, warps;
+    u32 blocks_per_sm;
+    bool faulted;
+    Counters total;
+    VEC(LineCount) lines;      /* those that counted anything */
+    VEC(BranchCount) branches; /* those that were reached */
+} LaunchRecord;
+
+typedef struct {
+    const char *kernel; /* may be NULL */
+    Finding finding;
+} FindingRecord;
+
+typedef struct {
+    const char *file;
+    const char *text;
+    u64 length;
+} SourceRecord;
+
+/* A record owns nothing. */
+typedef struct {
+    RecordKind kind;
+    union {
+        DeviceOptions device;
+        KernelRecord kernel;
+        u64 running_kernel;
+        LaunchRecord launch;
+        FindingRecord finding;
+        ResultCheck result_check;
+        const char *note;
+        GsError error;
+        SourceRecord source;
+    };
+} Record;
+
+/* Returns the record's size, and has written it to `bytes` if that is at most `room`. */
+size_t record_encode(const Record *record, u8 *bytes, size_t room);
+
+/* The record's strings point into `bytes`, and its arrays into `arena`. False if the bytes are no record. */
+bool record_decode(const u8 *bytes, size_t size, Arena *arena, Record *record);

@@ -1,0 +1,263 @@
+#include "frontend/session/session.h"
+
+#include "frontend/clock.h"
+#include "frontend/map.h"
+#include "frontend/session/journal.h"
+#include "frontend/session/progress.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define SLICE_SECONDS 0.1       /* of a blocking launch, and between two updates of the progress line */
+#define LONG_LAUNCH_SECONDS 0.5 /* from here on, progress is shown */
+
+enum { LARGEST_SOURCE = 16 << 20 };
+
+typedef struct {
+    u64 id;
+    bool selected; /* by --kernel */
+} KnownKernel;
+
+struct Session {
+    SessionOptions options;
+    Device *device;
+    JournalWriter journal;
+    Map kernels;           /* id to KnownKernel */
+    Record launch;         /* its arrays are reused */
+    f64 progress_shown_at; /* 0 when no progress line stands */
+};
+
+struct SessionLaunch {
+    Session *session;
+    Launch launch;
+    const Program *program;
+    const KnownKernel *kernel;
+    Run *run;
+    f64 started_at;
+    bool announced, ended;
+};
+
+GsStatus session_open(const SessionOptions *options, Memory *memory, Session **out, GsError *err) {
+    Session *session = NEW(Session);
+    session->options = *options;
+    session->journal.fd = -1;
+    GsStatus status = device_create(&options->device, memory, &session->device, err);
+    if (status == GS_OK)
+        status = journal_writer_open(session->options.journal, &session->journal, err);
+    if (status != GS_OK) {
+        session_close(session);
+        return status;
+    }
+    journal_append(&session->journal, &(Record){RECORD_DEVICE, .device = session->device->options});
+    *out = session;
+    return GS_OK;
+}
+
+void session_close(Session *session) {
+    if (!session)
+        return;
+    if (session->device)
+        device_destroy(session->device);
+    journal_writer_close(&session->journal);
+    FOR_EACH(entry, &session->kernels)
+        free(entry->value);
+    map_free(&session->kernels);
+    VEC_FREE(&session->launch.launch.lines);
+    VEC_FREE(&session->launch.launch.branches);
+    free(session);
+}
+
+Device *session_device(const Session *session) {
+    return session->device;
+}
+
+const SessionOptions *session_options(const Session *session) {
+    return &session->options;
+}
+
+static u64 hash_text(const char *text, u64 seed) {
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+/* By content, since a module that is loaded again, here or in another process, holds the same kernel. */
+static u64 kernel_id(const Program *program) {
+    u64 id = hash_text(program->symbol, program->functions[0].insn_count);
+    const char *file = NULL;
+    u64 file_hash = 0;
+    for (u32 i = 0; i < program->line_count; i++) {
+        if (program->lines[i].file != file)
+            file_hash = hash_text(file = program->lines[i].file, 0);
+        u64 state = id ^ (file_hash + program->lines[i].line);
+        id = next_random(&state);
+    }
+    return id;
+}
+
+static const KnownKernel *introduce_kernel(Session *session, const Program *program) {
+    u64 id = kernel_id(program);
+    void **slot = map_slot_bytes(&session->kernels, &id, sizeof id);
+    if (*slot)
+        return *slot;
+    KnownKernel *kernel = *slot = NEW(KnownKernel);
+    *kernel = (KnownKernel){id, kernel_pattern_matches(session->options.kernel_pattern, program->symbol)};
+    KernelRecord record = {.id = id,
+                           .name = program->functions[0].name,
+                           .symbol = program->symbol,
+                           .registers_per_thread = program->registers_per_thread,
+                           .static_shared_bytes = program->static_shared_bytes,
+                           .lines = {.items = program->lines, .count = program->line_count}};
+    journal_append(&session->journal, &(Record){RECORD_KERNEL, .kernel = record});
+    return kernel;
+}
+
+GsStatus session_start(Session *session, const Launch *launch, SessionLaunch **out, GsError *err) {
+    const Program *program = kernel_program(launch->kernel);
+    Run *run;
+    GS_TRY(run_start(session->device, launch, &run, err));
+    *out = NEW(SessionLaunch);
+    **out = (SessionLaunch){.session = session,
+                            .launch = *launch,
+                            .program = program,
+                            .kernel = introduce_kernel(session, program),
+                            .run = run,
+                            .started_at = clock_seconds()};
+    return GS_OK;
+}
+
+static void show_progress(SessionLaunch *launch, f64 now) {
+    Session *session = launch->session;
+    if (!launch->announced && launch->kernel->selected)
+        journal_append(&session->journal, &(Record){RECORD_RUNNING, .running_kernel = launch->kernel->id});
+    launch->announced = true;
+    if (session->options.shows_progress && now - session->progress_shown_at >= SLICE_SECONDS) {
+        progress_show(launch->program->functions[0].name, run_progress(launch->run), now - launch->started_at);
+        session->progress_shown_at = now;
+    }
+}
+
+static RunState end_launch(SessionLaunch *launch) {
+    if (launch->session->progress_shown_at != 0)
+        progress_erase();
+    launch->session->progress_shown_at = 0;
+    launch->ended = true;
+    return RUN_FINISHED;
+}
+
+RunState session_advance(SessionLaunch *launch, f64 seconds) {
+    if (launch->ended)
+        return RUN_FINISHED;
+    f64 timeout = launch->session->options.timeout_seconds;
+    RunState state = run_advance(launch->run, timeout > 0 ? MIN(seconds, timeout) : seconds);
+    if (state == RUN_FINISHED)
+        return end_launch(launch);
+    f64 now = clock_seconds();
+    if (timeout > 0 && now - launch->started_at >= timeout) {
+        run_abort(launch->run, FINDING_TIMEOUT);
+        return end_launch(launch);
+    }
+    if (now - launch->started_at >= LONG_LAUNCH_SECONDS)
+        show_progress(launch, now);
+    return state;
+}
+
+void session_abort_deadlocked(SessionLaunch *launch) {
+    run_abort(launch->run, FINDING_DEADLOCK);
+    end_launch(launch);
+}
+
+LaunchResult *session_result(SessionLaunch *launch) {
+    return run_result(launch->run);
+}
+
+static void add_counters(SessionLaunch *launch, const LaunchResult *result) {
+    static const Counters nothing;
+    Session *session = launch->session;
+    LaunchRecord *record = &session->launch.launch;
+    session->launch.kind = RECORD_LAUNCH;
+    record->kernel = launch->kernel->id;
+    record->grid = launch->launch.grid;
+    record->block = launch->launch.block;
+    record->dynamic_shared_bytes = launch->launch.dynamic_shared_bytes;
+    record->blocks = result->blocks;
+    record->warps = result->warps;
+    record->blocks_per_sm = result->blocks_per_sm;
+    record->faulted = result->faulted;
+    record->total = result->total;
+    record->lines.count = record->branches.count = 0;
+    for (u32 i = 0; i < launch->program->line_count; i++)
+        if (memcmp(&result->lines[i], &nothing, sizeof nothing) != 0)
+            VEC_PUSH(&record->lines, (LineCount){i, result->lines[i]});
+    for (u32 i = 0; i < result->branch_count; i++)
+        if (result->branches[i].reached)
+            VEC_PUSH(&record->branches, result->branches[i]);
+    journal_append(&session->journal, &session->launch);
+}
+
+static void add_finding(Session *session, const char *kernel, const Finding *finding) {
+    journal_append(&session->journal, &(Record){RECORD_FINDING, .finding = {kernel, *finding}});
+}
+
+void session_finish(SessionLaunch *launch) {
+    const LaunchResult *result = session_result(launch);
+    if (launch->kernel->selected)
+        add_counters(launch, result);
+    FOR_EACH(finding, &result->findings)
+        add_finding(launch->session, launch->program->functions[0].name, finding);
+}
+
+void session_release(SessionLaunch *launch) {
+    if (!launch)
+        return;
+    run_destroy(launch->run);
+    free(launch);
+}
+
+GsStatus session_run(Session *session, const Launch *launch, SessionLaunch **out, GsError *err) {
+    Findings findings = {0};
+    *out = NULL;
+    LaunchVerdict verdict = launch_validate(session->device, launch, &findings);
+    session_add_findings(session, kernel_program(launch->kernel)->functions[0].name, &findings);
+    if (verdict != LAUNCH_VALID)
+        return GS_OK;
+    GS_TRY(session_start(session, launch, out, err));
+    for (RunState state; (state = session_advance(*out, SLICE_SECONDS)) != RUN_FINISHED;)
+        if (state == RUN_STUCK)
+            session_abort_deadlocked(*out);
+    session_finish(*out);
+    return GS_OK;
+}
+
+void session_add_findings(Session *session, const char *kernel, Findings *findings) {
+    FOR_EACH(finding, findings)
+        add_finding(session, kernel, finding);
+    findings_free(findings);
+}
+
+void session_add_note(Session *session, const char *format, ...) {
+    char note[4096];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(note, sizeof note, format, args);
+    va_end(args);
+    journal_append(&session->journal, &(Record){RECORD_NOTE, .note = note});
+}
+
+void session_add_error(Session *session, const GsError *err) {
+    journal_append(&session->journal, &(Record){RECORD_ERROR, .error = *err});
+}
+
+void session_add_source(Session *session, const char *file, const char *text, size_t length) {
+    if (length <= LARGEST_SOURCE)
+        journal_append(&session->journal, &(Record){RECORD_SOURCE, .source = {file, text, length}});
+}
+
+void session_add_result_check(Session *session, const ResultCheck *check) {
+    journal_append(&session->journal, &(Record){RECORD_RESULT_CHECK, .result_check = *check});
+    if (check->verdict != RESULT_DIFFERENT)
+        return;
+    Findings findings = {0};
+    findings_add(&findings, FINDING_MISMATCH, "%s", check->message);
+    session_add_findings(session, check->kernel, &findings);
+}
