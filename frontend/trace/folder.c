@@ -25,7 +25,8 @@ static bool lies_inside(const char *folder, const char *path) {
 GsStatus trace_file_path(const char *folder, const char *name, char **out, GsError *err) {
     *out = NULL;
     if (*name == '/' || climbs(name))
-        return gs_fail(err, GS_BAD_INPUT, "'%s' is outside the trace's folder; a trace uses only files inside it", name);
+        return gs_fail(err, GS_BAD_INPUT, "'%s' is outside the trace's folder; a trace uses only files inside it",
+                       name);
     char *joined = path_join(folder, name), *real = realpath(joined, NULL);
     GsStatus status = real ? GS_OK : file_fail(err, "read", joined);
     free(joined);
