@@ -16,7 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE)
 # Results must not depend on whether the host compiler fuses a multiply with an add.
-add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno $<$<BOOL:${GPUSIM_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math
+                    $<$<BOOL:${GPUSIM_WERROR}>:-Werror>)
 if(GPUSIM_SANITIZE)
   add_compile_options(-fsanitize=${GPUSIM_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${GPUSIM_SANITIZE})

@@ -1,6 +1,6 @@
 /* What the expressions of alu_rows.h call. Each is inline and free of branches, so that it vectorises. */
 #pragma once
 
-#include "sim/base/types.h"
-
-#include <math.h>
+#include "sim/isa/math/half.h"
+#include "sim/isa/math/integer.h"
+#include "sim/isa/math/special.h"
