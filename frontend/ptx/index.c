@@ -286,4 +286,3 @@ const char *readable_name(Arena *arena, Text symbol) {
     free(name);
     return kept;
 }
-

@@ -5,8 +5,8 @@ enum {
     MAX_SOURCE_BYTES = 1 << 30,
     MAX_NESTING = 128, /* of blocks, and of expressions */
     MAX_ARRAY_DIMENSIONS = 8,
-    MAX_OPERAND_ITEMS = 4096,  /* of a vector or an argument list */
-    MAX_REGISTERS = 1 << 23,   /* of a function */
+    MAX_OPERAND_ITEMS = 4096, /* of a vector or an argument list */
+    MAX_REGISTERS = 1 << 23,  /* of a function */
     MAX_PROGRAM_INSNS = 1 << 22,
     MAX_PROGRAM_OPERANDS = 1 << 24,
     MAX_BRANCH_TARGETS = 1 << 16, /* of one list */

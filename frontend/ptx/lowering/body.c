@@ -12,7 +12,8 @@ static void parse_target(Lowering *lw, u32 room) {
     if (is_range)
         expect_mark(lexer, '>');
     if (count > room || (lw->decoder->operand_count += count) > MAX_PROGRAM_OPERANDS)
-        refuse(lw, GS_BAD_INPUT, jump.label.start, "too many branch targets; a list has %d at most", MAX_BRANCH_TARGETS);
+        refuse(lw, GS_BAD_INPUT, jump.label.start, "too many branch targets; a list has %d at most",
+               MAX_BRANCH_TARGETS);
     for (u32 i = 0; i < count && !refused(lw); i++) {
         jump.number = is_range ? i : NO_INDEX;
         VEC_PUSH(&lw->jumps, jump);
@@ -135,8 +136,8 @@ static bool can_reach_end(const Lowering *lw) {
     if (!lw->insns.count)
         return true;
     const Insn *last = &VEC_LAST(&lw->insns);
-    bool leaves = last->opcode == OP_BRANCH || last->opcode == OP_RETURN || last->opcode == OP_EXIT ||
-                  last->opcode == OP_TRAP;
+    bool leaves =
+        last->opcode == OP_BRANCH || last->opcode == OP_RETURN || last->opcode == OP_EXIT || last->opcode == OP_TRAP;
     return !leaves || last->guard.kind != OPERAND_NONE;
 }
 
@@ -147,7 +148,8 @@ static void place_bookkeeping(Lowering *lw) {
         if (insn->line != NO_INDEX)
             continue;
         bool is_last = i + 1 == lw->insns.count;
-        insn->line = is_last ? line_of(&lw->decoder->lines, lw->symbol->unit, lw->location, lw->ptx_line) : insn[1].line;
+        insn->line =
+            is_last ? line_of(&lw->decoder->lines, lw->symbol->unit, lw->location, lw->ptx_line) : insn[1].line;
     }
 }
 
@@ -175,7 +177,8 @@ GsStatus lower_function(Decoder *decoder, Symbol *symbol, Function *out, GsError
                    .ptx_line = symbol->definition.line};
     lexer_start(&lw.lexer, &symbol->unit->source, symbol->definition, err);
     if (symbol->signature->cluster_directive)
-        refuse(&lw, GS_UNSUPPORTED, symbol->signature->cluster_directive, "clusters of several blocks are not supported");
+        refuse(&lw, GS_UNSUPPORTED, symbol->signature->cluster_directive,
+               "clusters of several blocks are not supported");
     lw.carry = temporary(&lw, REG_32);
     scope_open(&lw.scopes);
     declare_parameters(&lw);

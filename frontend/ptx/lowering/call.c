@@ -114,8 +114,10 @@ static void call_service(Lowering *lw, const Call *call) {
     }
     const char *readable = readable_name(&lw->scratch, name);
     if (strncmp(readable, "cuda", 4) == 0 || strncmp(readable, "__cuda", 6) == 0)
-        refuse(lw, GS_UNSUPPORTED, name.start, "'%s' belongs to CUDA's device runtime (dynamic parallelism), which is "
-                                                "not supported", readable);
+        refuse(lw, GS_UNSUPPORTED, name.start,
+               "'%s' belongs to CUDA's device runtime (dynamic parallelism), which is "
+               "not supported",
+               readable);
     else
         refuse(lw, GS_BAD_INPUT, name.start, "'%s' is called, and defined nowhere", readable);
 }
@@ -159,7 +161,8 @@ void lower_call(Lowering *lw, const PtxInstruction *in) {
     const Signature *signature =
         indirect ? signature_of(call.prototype, SYMBOL_PROTOTYPE) : signature_of(call.target, SYMBOL_FUNCTION);
     if (indirect && (!call.prototype || call.prototype->kind != PTX_SYMBOL))
-        refuse(lw, GS_BAD_INPUT, call.target->text.start, "a call through a pointer needs a prototype or a target list");
+        refuse(lw, GS_BAD_INPUT, call.target->text.start,
+               "a call through a pointer needs a prototype or a target list");
     if (!indirect && !signature)
         refuse(lw, GS_BAD_INPUT, call.target->text.start, "no function '%.*s' is declared",
                TEXT_ARGS(call.target->text));

@@ -6,7 +6,7 @@
 
 /* A block is a cluster of its own, so .shared::cluster is its shared memory. */
 Space take_space(Lowering *lw) {
-    static const Space SPACES[] = {SPACE_GENERIC, SPACE_GLOBAL,   SPACE_SHARED, SPACE_PARAM, SPACE_LOCAL,
+    static const Space SPACES[] = {SPACE_GENERIC,  SPACE_GLOBAL, SPACE_SHARED, SPACE_PARAM, SPACE_LOCAL,
                                    SPACE_CONSTANT, SPACE_SHARED, SPACE_SHARED, SPACE_PARAM, SPACE_PARAM};
     return SPACES[1 + take_one_of(lw, "global shared param local const shared::cta shared::cluster param::entry "
                                       "param::func")];
@@ -119,11 +119,9 @@ void emit_load(Lowering *lw, Access access, Operand address, Operand *dst) {
 void emit_store(Lowering *lw, Access access, Operand address, const Operand *values) {
     Operand src[1 + MAX_ACCESS_ELEMENTS] = {address};
     memcpy(src + 1, values, access.elements * sizeof *values);
-    emit(lw, (Insn){.opcode = OP_STORE,
-                    .unit = UNIT_MEMORY,
-                    .access = access,
-                    .src = src,
-                    .src_count = 1U + access.elements});
+    emit(lw,
+         (Insn){
+             .opcode = OP_STORE, .unit = UNIT_MEMORY, .access = access, .src = src, .src_count = 1U + access.elements});
 }
 
 /* A load extends a narrow element to 32 bits by itself. */

@@ -40,8 +40,8 @@ static Access word_in_memory(const Symbol *symbol, u32 word) {
 
 static void move_to_memory(Lowering *lw, Symbol *symbol) {
     symbol->in_registers = false;
-    symbol->offset = reserve_local(lw, round_up(symbol->size, WORD_BYTES), MAX(symbol->alignment, WORD_BYTES),
-                                   symbol->name.start);
+    symbol->offset =
+        reserve_local(lw, round_up(symbol->size, WORD_BYTES), MAX(symbol->alignment, WORD_BYTES), symbol->name.start);
     for (u32 i = 0; i < parameter_word_count(symbol) && !refused(lw); i++)
         emit_store(lw, word_in_memory(symbol, i), special(SPECIAL_LOCAL_BASE, REG_64),
                    (Operand[]){parameter_word(symbol, i)});
@@ -80,7 +80,8 @@ static void declare_kernel_parameters(Lowering *lw, const Parameters *formals) {
         if (symbol->kind != SYMBOL_PARAM)
             refuse(lw, GS_BAD_INPUT, symbol->name.start, "a kernel's parameters are .param, not .reg");
         if (symbol->offset + symbol->size > MAX_PARAM_BYTES)
-            refuse(lw, GS_BAD_INPUT, symbol->name.start, "a kernel has %d bytes of parameters at most", MAX_PARAM_BYTES);
+            refuse(lw, GS_BAD_INPUT, symbol->name.start, "a kernel has %d bytes of parameters at most",
+                   MAX_PARAM_BYTES);
         if (refused(lw))
             return;
         scope_declare(&lw->scopes, &lw->lexer, symbol);

@@ -90,7 +90,8 @@ static Operand total_shared(Lowering *lw, u32 unused) {
     (void)unused;
     Operand dynamic = special(SPECIAL_DYNAMIC_SHARED_BYTES, REG_32);
     u32 fixed_bytes = assume_dynamic_shared_start(lw->decoder, 1) - lw->decoder->program->shared_start;
-    return compute(lw, ALU_and_b32, add_offset(lw, dynamic, fixed_bytes + ALLOCATION_UNIT - 1), imm32(-ALLOCATION_UNIT));
+    return compute(lw, ALU_and_b32, add_offset(lw, dynamic, fixed_bytes + ALLOCATION_UNIT - 1),
+                   imm32(-ALLOCATION_UNIT));
 }
 
 typedef struct {
@@ -153,7 +154,8 @@ Operand special_register_value(Lowering *lw, const PtxOperand *operand) {
             continue;
         int axis = operand->selector.length ? text_among(operand->selector, "x y z w") : -1;
         if (row->has_axes ? axis < 0 : operand->selector.length > 0)
-            refuse(lw, GS_BAD_INPUT, name.start, "%s %s", row->name, row->has_axes ? "needs .x, .y or .z" : "is no vector");
+            refuse(lw, GS_BAD_INPUT, name.start, "%s %s", row->name,
+                   row->has_axes ? "needs .x, .y or .z" : "is no vector");
         if (axis == 3)
             return imm32(0);
         return row->read(lw, row->argument + (row->read == from_engine ? (u32)MAX(axis, 0) : 0));

@@ -35,7 +35,9 @@ static void refuse_decoration(Lowering *lw, const PtxOperand *operand, bool may_
     bool has_selector = operand->selector.length && operand->kind != PTX_NAME;
     if (has_selector || operand->negated || (operand->inverted && !may_invert))
         refuse(lw, GS_BAD_INPUT, operand->text.start, "'%.*s' takes no %s here", TEXT_ARGS(operand->text),
-               has_selector ? "selector" : operand->negated ? "minus sign" : "'!'");
+               has_selector       ? "selector"
+               : operand->negated ? "minus sign"
+                                  : "'!'");
 }
 
 static Operand register_as(Lowering *lw, const PtxOperand *operand, PtxType type) {
@@ -63,12 +65,14 @@ static Operand value_of(Lowering *lw, const PtxOperand *operand, PtxType type) {
     case PTX_INTEGER:
     case PTX_FLOAT:
         if (!constant_as((Constant){operand->type, operand->bits}, type, &bits))
-            refuse(lw, GS_BAD_INPUT, operand->text.start, "'%.*s' is no .%s", TEXT_ARGS(operand->text), type_name(type));
+            refuse(lw, GS_BAD_INPUT, operand->text.start, "'%.*s' is no .%s", TEXT_ARGS(operand->text),
+                   type_name(type));
         return immediate(type_class(type), bits);
     case PTX_NAME: {
         Operand value = special_register_value(lw, operand);
         if (value.kind != OPERAND_NONE && (value.reg_class == REG_PRED) != (type == TYPE_pred))
-            refuse(lw, GS_BAD_INPUT, operand->text.start, "'%.*s' is no .%s", TEXT_ARGS(operand->text), type_name(type));
+            refuse(lw, GS_BAD_INPUT, operand->text.start, "'%.*s' is no .%s", TEXT_ARGS(operand->text),
+                   type_name(type));
         if (value.kind != OPERAND_NONE)
             return value;
         break;

@@ -78,5 +78,6 @@ void lower_elect(Lowering *lw, const PtxInstruction *in) {
 void lower_activemask(Lowering *lw, const PtxInstruction *in) {
     require_type(lw, "b32");
     if (expect_operands(lw, 1))
-        emit_warp(lw, active_lanes, 0, UNIT_INT, 0, (Operand[]){destination(lw, &in->operands[0], TYPE_b32)}, 1, NULL, 0);
+        emit_warp(lw, active_lanes, 0, UNIT_INT, 0, (Operand[]){destination(lw, &in->operands[0], TYPE_b32)}, 1, NULL,
+                  0);
 }

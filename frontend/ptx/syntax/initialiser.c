@@ -47,7 +47,7 @@ static void parse_element(const Initialiser *init, u64 offset) {
 static u64 parse_list(const Initialiser *init, u32 level, u64 offset, u64 bytes) {
     Lexer *lexer = init->lexer;
     const Symbol *variable = init->variable;
-    if (level == variable->dimension_count + (variable->vector > 1U)) {
+    if (level == variable->dimension_count + (u32)(variable->vector > 1)) {
         parse_element(init, offset);
         return 1;
     }

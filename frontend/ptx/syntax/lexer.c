@@ -29,8 +29,8 @@ void lexer_fail_with(Lexer *lexer, GsStatus status, const char *at, const char *
     const char *newline = memrchr(text, '\n', at - text);
     const char *line_start = newline ? newline + 1 : text;
     gs_fail(lexer->err, status, "%s", message);
-    lexer->status = gs_locate(lexer->err, lexer->source->name, count_newlines(text, at) + 1,
-                              (u32)(at - line_start) + 1, line_start);
+    lexer->status = gs_locate(lexer->err, lexer->source->name, count_newlines(text, at) + 1, (u32)(at - line_start) + 1,
+                              line_start);
     lexer->token.kind = TOKEN_END;
 }
 

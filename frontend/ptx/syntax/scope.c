@@ -31,7 +31,8 @@ void scope_declare(Scopes *scopes, Lexer *lexer, Symbol *symbol) {
 static Symbol *find_range(const Scopes *scopes, u32 scope, Text name, u32 *member) {
     enum { MAX_DIGITS = 9 };
     u32 first = name.length;
-    while (first > 1 && name.length - first < MAX_DIGITS && name.start[first - 1] >= '0' && name.start[first - 1] <= '9')
+    while (first > 1 && name.length - first < MAX_DIGITS && name.start[first - 1] >= '0' &&
+           name.start[first - 1] <= '9')
         first--;
     for (; first < name.length; first++) {
         u32 number = 0;
