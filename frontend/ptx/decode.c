@@ -52,7 +52,7 @@ static GsStatus attempt(Decoder *decoder, Symbol *kernel, u32 dynamic_start, GsE
     source_lines_finish(&decoder->lines, program);
     VEC_FREE(&decoder->functions);
     VEC_FREE(&decoder->shared_variables);
-    table_free(&decoder->placements);
+    map_free(&decoder->placements);
     return status;
 }
 

@@ -21,10 +21,10 @@ static void fail_defined_twice(Indexer *indexer, Text name) {
 }
 
 static void export(Indexer *indexer, Text name, Symbol *symbol) {
-    TableEntry *entry = table_enter(&indexer->index->exported, 0, name);
-    const Symbol *rival = entry->pointer;
+    MapEntry *entry = map_entry(&indexer->index->exported, 0, name);
+    const Symbol *rival = entry->value;
     if (!rival || (is_weak(rival) && (!is_weak(symbol) || symbol->size > rival->size)))
-        entry->pointer = symbol;
+        entry->value = symbol;
     else if (!is_weak(rival) && !is_weak(symbol))
         fail_defined_twice(indexer, name);
 }
@@ -32,13 +32,13 @@ static void export(Indexer *indexer, Text name, Symbol *symbol) {
 static void declare(Indexer *indexer, const Symbol *declared) {
     if (indexer->lexer.status != GS_OK)
         return;
-    TableEntry *entry = table_enter(&indexer->unit->symbols, 0, declared->name);
-    const Symbol *earlier = entry->pointer;
+    MapEntry *entry = map_entry(&indexer->unit->symbols, 0, declared->name);
+    const Symbol *earlier = entry->value;
     if (earlier && !is_defined(declared))
         return;
     if (earlier && is_defined(earlier))
         fail_defined_twice(indexer, declared->name);
-    Symbol *symbol = entry->pointer = arena_copy(&indexer->index->arena, declared, 1, sizeof *declared);
+    Symbol *symbol = entry->value = arena_copy(&indexer->index->arena, declared, 1, sizeof *declared);
     symbol->unit = indexer->unit;
     symbol->index = NO_INDEX;
     if (!is_defined(symbol))
@@ -89,14 +89,14 @@ static void parse_alias(Indexer *indexer) {
     expect_mark(lexer, ',');
     Text meaning = expect_token(lexer, TOKEN_NAME, "a function");
     expect_mark(lexer, ';');
-    Symbol *function = table_get(&indexer->unit->symbols, 0, meaning);
+    Symbol *function = map_lookup(&indexer->unit->symbols, 0, meaning);
     if (!function || function->kind != SYMBOL_FUNCTION || !is_defined(function)) {
         lexer_fail(lexer, GS_BAD_INPUT, meaning.start, "no function '%.*s' is defined above", TEXT_ARGS(meaning));
         return;
     }
-    TableEntry *entry = table_enter(&indexer->unit->symbols, 0, name);
-    const Symbol *declared = entry->pointer;
-    entry->pointer = function;
+    MapEntry *entry = map_entry(&indexer->unit->symbols, 0, name);
+    const Symbol *declared = entry->value;
+    entry->value = function;
     if (declared && declared->linkage != LINKAGE_INTERNAL)
         export(indexer, name, function);
 }
@@ -135,7 +135,7 @@ static void parse_file(Indexer *indexer) {
     }
     while (accept_token(lexer, ','))
         parse_integer(lexer);
-    table_enter(&indexer->unit->files, number, NO_TEXT)->pointer = path;
+    map_entry(&indexer->unit->files, number, NO_TEXT)->value = path;
 }
 
 /* '.section' name block */
@@ -227,11 +227,11 @@ GsStatus index_sources(ModuleIndex *index, const PtxSource *sources, u32 count, 
 void index_free(ModuleIndex *index) {
     for (SourceUnit *unit = index->units; unit < index->units + index->unit_count; unit++) {
         free((char *)unit->source.text);
-        table_free(&unit->symbols);
-        table_free(&unit->files);
-        table_free(&unit->string_labels);
+        map_free(&unit->symbols);
+        map_free(&unit->files);
+        map_free(&unit->string_labels);
     }
-    table_free(&index->exported);
+    map_free(&index->exported);
     VEC_FREE(&index->kernels);
     VEC_FREE(&index->functions);
     VEC_FREE(&index->variables);
@@ -239,8 +239,8 @@ void index_free(ModuleIndex *index) {
 }
 
 Symbol *index_lookup(const ModuleIndex *index, const SourceUnit *unit, Text name) {
-    Symbol *own = table_get(&unit->symbols, 0, name);
-    Symbol *linked = own && own->linkage != LINKAGE_INTERNAL ? table_get(&index->exported, 0, own->name) : NULL;
+    Symbol *own = map_lookup(&unit->symbols, 0, name);
+    Symbol *linked = own && own->linkage != LINKAGE_INTERNAL ? map_lookup(&index->exported, 0, own->name) : NULL;
     return linked ? linked : own;
 }
 

@@ -5,10 +5,10 @@
 
 typedef struct SourceUnit {
     PtxSource source;
-    TextTable symbols;
-    TextTable files; /* .file number -> path */
-    Text strings;    /* the .debug_str section */
-    TextTable string_labels;
+    Map symbols;
+    Map files;    /* .file number -> path */
+    Text strings; /* the .debug_str section */
+    Map string_labels;
 } SourceUnit;
 
 typedef VEC(Symbol *) Symbols;
@@ -17,7 +17,7 @@ typedef struct {
     Arena arena;
     SourceUnit *units;
     u32 unit_count;
-    TextTable exported; /* the definitions that other sources see */
+    Map exported; /* the definitions that other sources see */
     /* Definitions only, without weak ones that lost. Symbol.index is the place here. */
     Symbols kernels, functions, variables;
     bool knows_taken_addresses;

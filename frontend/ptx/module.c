@@ -14,15 +14,15 @@ struct PtxModule {
     ModuleIndex index;
     ModuleVariables variables;
     KernelEntry *kernels; /* one for each of the index's */
-    TextTable names;      /* -> PtxVariable or KernelEntry; of equal names in several sources, the first */
+    Map names;            /* -> PtxVariable or KernelEntry; of equal names in several sources, the first */
 };
 
 enum { NAME_OF_VARIABLE, NAME_OF_KERNEL };
 
 static void add_name(PtxModule *module, u64 tag, const char *name, void *meaning) {
-    TableEntry *entry = table_enter(&module->names, tag, text_of(name));
-    if (!entry->pointer)
-        entry->pointer = meaning;
+    MapEntry *entry = map_entry(&module->names, tag, text_of(name));
+    if (!entry->value)
+        entry->value = meaning;
 }
 
 GsStatus ptx_module_open(const PtxSource *sources, u32 source_count, PtxModule **out, GsError *err) {
@@ -56,7 +56,7 @@ void ptx_module_close(PtxModule *module) {
         program_free(module->kernels[i].program);
     }
     variables_free(&module->variables);
-    table_free(&module->names);
+    map_free(&module->names);
     index_free(&module->index);
     free(module);
 }
@@ -78,7 +78,7 @@ PtxVariable *ptx_variable_at(PtxModule *module, u32 index) {
 }
 
 PtxVariable *ptx_find_variable(PtxModule *module, const char *symbol) {
-    return table_get(&module->names, NAME_OF_VARIABLE, text_of(symbol));
+    return map_lookup(&module->names, NAME_OF_VARIABLE, text_of(symbol));
 }
 
 GsStatus ptx_module_load(PtxModule *module, Device *device, GsError *err) {
@@ -94,7 +94,7 @@ const char *ptx_kernel_symbol(const PtxModule *module, u32 index) {
 }
 
 GsStatus ptx_kernel(PtxModule *module, const char *symbol, u32 registers_per_thread, Kernel **out, GsError *err) {
-    KernelEntry *entry = table_get(&module->names, NAME_OF_KERNEL, text_of(symbol));
+    KernelEntry *entry = map_lookup(&module->names, NAME_OF_KERNEL, text_of(symbol));
     Device *device = module->variables.device;
     if (!entry)
         return gs_fail(err, GS_BAD_INPUT, "%s has no kernel named '%s'",

@@ -22,14 +22,14 @@ typedef struct {
 } SourceFile;
 
 static const SourceFile *file_at(SourceLines *lines, const char *path) {
-    TableEntry *entry = table_enter(&lines->files, (uintptr_t)path, NO_TEXT);
-    if (!entry->pointer) {
-        SourceFile *file = entry->pointer = ARENA_ARRAY(lines->arena, SourceFile, 1);
+    MapEntry *entry = map_entry(&lines->files, (uintptr_t)path, NO_TEXT);
+    if (!entry->value) {
+        SourceFile *file = entry->value = ARENA_ARRAY(lines->arena, SourceFile, 1);
         file->path = arena_text(lines->arena, path, strlen(path));
         for (u32 i = 0; i < COUNT_OF(SYSTEM_HEADERS); i++)
             file->system |= fnmatch(SYSTEM_HEADERS[i], path, 0) == 0;
     }
-    return entry->pointer;
+    return entry->value;
 }
 
 static void index_string_labels(SourceUnit *unit) {
@@ -38,7 +38,7 @@ static void index_string_labels(SourceUnit *unit) {
         const char *name = colon;
         while (name > start && name[-1] > ' ')
             name--;
-        table_enter(&unit->string_labels, 0, (Text){name, (u32)(colon - name)})->pointer = (char *)colon + 1;
+        map_entry(&unit->string_labels, 0, (Text){name, (u32)(colon - name)})->value = (char *)colon + 1;
     }
     unit->strings.length = 0;
 }
@@ -69,14 +69,14 @@ static const char *parse_function_name(SourceLines *lines, Lexer *lexer, SourceU
         index_string_labels(unit);
     const char *at = accept_dotted(lexer, "debug_str")
                          ? unit->strings.start
-                         : table_get(&unit->string_labels, 0, expect_token(lexer, TOKEN_NAME, "a label"));
+                         : map_lookup(&unit->string_labels, 0, expect_token(lexer, TOKEN_NAME, "a label"));
     u64 skip = parse_offset(lexer);
     if (!at)
         return NULL;
-    TableEntry *entry = table_enter(&lines->function_names, (uintptr_t)at + skip, NO_TEXT);
-    if (!entry->pointer)
-        entry->pointer = (char *)read_function_name(lines->arena, unit, at, skip);
-    return entry->pointer;
+    MapEntry *entry = map_entry(&lines->function_names, (uintptr_t)at + skip, NO_TEXT);
+    if (!entry->value)
+        entry->value = (char *)read_function_name(lines->arena, unit, at, skip);
+    return entry->value;
 }
 
 typedef struct {
@@ -86,16 +86,16 @@ typedef struct {
 
 /* position := file line column */
 static Position parse_position(SourceLines *lines, Lexer *lexer, const SourceUnit *unit) {
-    const char *path = table_get(&unit->files, expect_u32(lexer), NO_TEXT);
+    const char *path = map_lookup(&unit->files, expect_u32(lexer), NO_TEXT);
     Position position = {.file = path ? file_at(lines, path) : NULL};
     position.line = expect_u32(lexer);
     position.column = expect_u32(lexer);
     return position;
 }
 
-static TableEntry *latest_at(SourceLines *lines, Position position) {
-    return table_enter(&lines->latest_locations, (u64)position.line << 32 | position.column,
-                       text_of(position.file->path));
+static MapEntry *latest_at(SourceLines *lines, Position position) {
+    return map_entry(&lines->latest_locations, (u64)position.line << 32 | position.column,
+                     text_of(position.file->path));
 }
 
 static u32 add_location(SourceLines *lines, Position position, const char *function, u32 inlined_at) {
@@ -146,7 +146,7 @@ u32 line_of(SourceLines *lines, const SourceUnit *unit, u32 location, u32 ptx_li
         const SourceLocation *shown = &lines->locations.items[user == NO_INDEX ? location : user];
         line = (SourceLine){shown->file, shown->line};
     }
-    TableEntry *entry = table_enter(&lines->line_indices, line.line, text_of(line.file));
+    MapEntry *entry = map_entry(&lines->line_indices, line.line, text_of(line.file));
     if (!entry->number) {
         VEC_PUSH(&lines->lines, line);
         entry->number = lines->lines.count;
@@ -163,8 +163,8 @@ void source_lines_finish(SourceLines *lines, Program *program) {
     VEC_FREE(&lines->lines);
     VEC_FREE(&lines->locations);
     VEC_FREE(&lines->user_locations);
-    table_free(&lines->line_indices);
-    table_free(&lines->latest_locations);
-    table_free(&lines->files);
-    table_free(&lines->function_names);
+    map_free(&lines->line_indices);
+    map_free(&lines->latest_locations);
+    map_free(&lines->files);
+    map_free(&lines->function_names);
 }

@@ -8,7 +8,7 @@ typedef struct {
     VEC(SourceLine) lines;
     VEC(SourceLocation) locations;
     VEC(u32) user_locations; /* for each location, the innermost one of its chain in the user's files, or NO_INDEX */
-    TextTable line_indices, latest_locations, files, function_names;
+    Map line_indices, latest_locations, files, function_names;
 } SourceLines;
 
 /* What follows .loc. Returns the new location, or `current` for one that names no line. */

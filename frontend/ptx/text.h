@@ -1,7 +1,7 @@
-/* Stretches of PTX text, and a hash table keyed by them. */
+/* Stretches of PTX text. */
 #pragma once
 
-#include "sim/base/types.h"
+#include "frontend/map.h"
 
 #include <string.h>
 
@@ -26,26 +26,12 @@ static inline Text text_of(const char *string) {
 /* The place of `text` among the space-separated `words`, or -1. */
 int text_among(Text text, const char *words);
 
-/* A key is a number and a text, which the table does not copy. */
-typedef struct {
-    u64 tag;
-    Text text;
-    u32 hash;
-    union {
-        void *pointer;
-        u64 number;
-    };
-} TableEntry;
+/* Maps keyed by a number and a text. map_lookup gives NULL for a missing key, and map_entry adds it. */
+static inline void *map_lookup(const Map *map, u64 tag, Text text) {
+    const MapEntry *entry = map_find(map, tag, text.start, text.length);
+    return entry ? entry->value : NULL;
+}
 
-/* All zeros is an empty table. */
-typedef struct {
-    TableEntry *entries;
-    u32 count, capacity;
-} TextTable;
-
-/* Entries are valid until the next addition. table_enter adds a missing one, with a value of zero. */
-TableEntry *table_find(const TextTable *table, u64 tag, Text text);
-TableEntry *table_enter(TextTable *table, u64 tag, Text text);
-/* The entry's pointer, or NULL. */
-void *table_get(const TextTable *table, u64 tag, Text text);
-void table_free(TextTable *table);
+static inline MapEntry *map_entry(Map *map, u64 tag, Text text) {
+    return map_enter(map, tag, text.start, text.length);
+}

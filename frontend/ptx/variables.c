@@ -80,11 +80,11 @@ void variables_free(ModuleVariables *variables) {
             memory_free(variables->device->memory, allocation);
     }
     VEC_FREE(&variables->allocated);
-    table_free(&variables->inner);
+    map_free(&variables->inner);
 }
 
 static u64 inner_address(ModuleVariables *variables, const Symbol *symbol, Lexer *lexer) {
-    TableEntry *entry = table_enter(&variables->inner, (uintptr_t)symbol->name.start, NO_TEXT);
+    MapEntry *entry = map_entry(&variables->inner, (uintptr_t)symbol->name.start, NO_TEXT);
     if (entry->number)
         return entry->number;
     Arena arena = {0};

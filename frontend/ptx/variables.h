@@ -7,7 +7,7 @@ typedef struct {
     const ModuleIndex *index;
     Device *device;         /* NULL until loaded */
     PtxVariable *variables; /* one for each of the index's */
-    TextTable inner;        /* where a variable is declared in a function's body -> its address */
+    Map inner;              /* where a variable is declared in a function's body -> its address */
     VEC(u64) allocated;
 } ModuleVariables;
 

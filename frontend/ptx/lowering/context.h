@@ -14,8 +14,8 @@ typedef struct {
     ModuleVariables *variables;
     Program *program;
     SourceLines lines;
-    Symbols functions;    /* in the order of Program.functions; grows as calls are met */
-    TextTable placements; /* where a function or shared variable is declared -> its index or address, plus 1 */
+    Symbols functions; /* in the order of Program.functions; grows as calls are met */
+    Map placements;    /* where a function or shared variable is declared -> its index or address, plus 1 */
     VEC(Variable) shared_variables;
     u32 shared_end, dynamic_alignment;
     u64 insn_count, operand_count;

@@ -21,12 +21,12 @@ Space symbol_space(const Lowering *lw, const Symbol *symbol) {
     }
 }
 
-static TableEntry *placement_of(Decoder *decoder, const Symbol *symbol) {
-    return table_enter(&decoder->placements, (uintptr_t)symbol->name.start, NO_TEXT);
+static MapEntry *placement_of(Decoder *decoder, const Symbol *symbol) {
+    return map_entry(&decoder->placements, (uintptr_t)symbol->name.start, NO_TEXT);
 }
 
 u32 function_index(Decoder *decoder, Symbol *function) {
-    TableEntry *entry = placement_of(decoder, function);
+    MapEntry *entry = placement_of(decoder, function);
     if (!entry->number) {
         VEC_PUSH(&decoder->functions, function);
         entry->number = decoder->functions.count;
@@ -43,7 +43,7 @@ u32 assume_dynamic_shared_start(Decoder *decoder, u32 alignment) {
 
 static u32 place_shared(Lowering *lw, const Symbol *symbol) {
     Decoder *decoder = lw->decoder;
-    TableEntry *entry = placement_of(decoder, symbol);
+    MapEntry *entry = placement_of(decoder, symbol);
     if (entry->number)
         return (u32)entry->number - 1;
     Variable variable = {.name = readable_name(&decoder->program->arena, symbol->name)};

@@ -14,17 +14,17 @@ void scope_close(Scopes *scopes) {
 }
 
 void scopes_free(Scopes *scopes) {
-    table_free(&scopes->names);
+    map_free(&scopes->names);
     VEC_FREE(&scopes->parents);
 }
 
 void scope_declare(Scopes *scopes, Lexer *lexer, Symbol *symbol) {
     if (lexer->status != GS_OK || text_is(symbol->name, "_"))
         return;
-    TableEntry *entry = table_enter(&scopes->names, tag_of(scopes->current, symbol->is_range), symbol->name);
-    if (entry->pointer)
+    MapEntry *entry = map_entry(&scopes->names, tag_of(scopes->current, symbol->is_range), symbol->name);
+    if (entry->value)
         lexer_fail(lexer, GS_BAD_INPUT, symbol->name.start, "'%.*s' is declared twice", TEXT_ARGS(symbol->name));
-    entry->pointer = symbol;
+    entry->value = symbol;
 }
 
 /* %r12 may be number 12 of %r<N>, or number 2 of %r1<N>. */
@@ -38,7 +38,7 @@ static Symbol *find_range(const Scopes *scopes, u32 scope, Text name, u32 *membe
         u32 number = 0;
         for (u32 i = first; i < name.length; i++)
             number = 10 * number + (u32)(name.start[i] - '0');
-        Symbol *range = table_get(&scopes->names, tag_of(scope, true), (Text){name.start, first});
+        Symbol *range = map_lookup(&scopes->names, tag_of(scope, true), (Text){name.start, first});
         if (range && number < range->count) {
             *member = number;
             return range;
@@ -50,7 +50,7 @@ static Symbol *find_range(const Scopes *scopes, u32 scope, Text name, u32 *membe
 Symbol *scope_lookup(const Scopes *scopes, u32 scope, Text name, u32 *member) {
     *member = 0;
     for (; scope; scope = scopes->parents.items[scope - 1]) {
-        Symbol *symbol = table_get(&scopes->names, tag_of(scope, false), name);
+        Symbol *symbol = map_lookup(&scopes->names, tag_of(scope, false), name);
         if (symbol || (symbol = find_range(scopes, scope, name, member)))
             return symbol;
     }

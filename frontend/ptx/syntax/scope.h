@@ -6,7 +6,7 @@
 typedef struct {
     const ModuleIndex *index;
     const SourceUnit *unit;
-    TextTable names;
+    Map names;
     VEC(u32) parents; /* scopes are numbered from 1, and 0 stands for the module */
     u32 current;
 } Scopes;
