@@ -6,7 +6,10 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
+/* cmocka declares a type of its own by this name. */
+#define SourceLocation CmockaSourceLocation
 #include <cmocka.h>
+#undef SourceLocation
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
