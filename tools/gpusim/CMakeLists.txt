@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(gpusim ${sources})
+set_target_properties(gpusim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(gpusim PRIVATE GPUSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gpusim PRIVATE gpusim_frontend)

@@ -1,0 +1,6 @@
+/* What each command does once its line is parsed. main.c has the table; each returns the exit status. */
+#pragma once
+
+#include "tools/gpusim/request.h"
+
+int command_run(Request *request);

@@ -1,0 +1,104 @@
+#include "frontend/suggest.h"
+#include "tools/gpusim/commands.h"
+#include "tools/gpusim/options.h"
+#include "tools/gpusim/process.h"
+#include "tools/gpusim/report/diagnostic.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *details;
+    u32 option_groups;
+    int (*execute)(Request *request);
+} Command;
+
+#define SIMULATION_OPTIONS (OPTIONS_MACHINE | OPTIONS_LAUNCHES | OPTIONS_BUILD | OPTIONS_REPORT)
+
+static const Command commands[] = {
+    {"run", "TARGET [OPTION...] [-- ARGUMENT...]", "execute a trace or a CUDA program, and count what its kernels do",
+     "Counts instructions, divergence, memory requests, sectors, bursts, bank conflicts and atomics.\n"
+     "Stops bad accesses, invalid launches and deadlocks. Checks a trace's results against the recorded ones.\n"
+     "\n"
+     "TARGET is one of:\n"
+     "  a trace              gpusim run traces/matmul_tiled\n"
+     "  sources              gpusim run main.cu kernels.cu --nvcc-flags -O3 -- 1000\n"
+     "  a program            gpusim run ./tests -- --fast    (built with nvcc -cudart shared)\n"
+     "  any other command    gpusim run make -- test\n",
+     SIMULATION_OPTIONS, command_run},
+};
+
+static int print_overview(FILE *out) {
+    fputs("gpusim runs CUDA kernels on the CPU, and shows what a GPU would do with them.\n"
+          "\n"
+          "Usage: gpusim COMMAND ...\n"
+          "\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n"
+          "'gpusim COMMAND --help' lists a command's options, and 'gpusim --version' gives the version.\n",
+          out);
+    return out == stdout ? EXIT_SUCCESS : EXIT_ERROR;
+}
+
+static int print_help(const Command *command) {
+    printf("Usage: gpusim %s %s\n\n%s", command->name, command->operands, command->details);
+    options_print_help(stdout, command->option_groups | OPTIONS_GENERAL);
+    puts("\n"
+         "Exit status: 0 all is well; 1 a finding or a mismatch; 2 bad usage, bad input or something unsupported.\n"
+         "If gpusim has nothing to report, a program's own status passes through.");
+    return EXIT_SUCCESS;
+}
+
+static GsStatus find_command(const char *name, const Command **out, GsError *err) {
+    Suggestion suggestion = {.word = name};
+    for (*out = commands; *out < commands + COUNT_OF(commands); ++*out) {
+        if (strcmp((*out)->name, name) == 0)
+            return GS_OK;
+        suggestion_offer(&suggestion, (*out)->name);
+    }
+    if (strpbrk(name, "./"))
+        return gs_fail(err, GS_BAD_INPUT, "a command comes first, as in: gpusim run %s", name);
+    if (!suggestion.nearest)
+        return gs_fail(err, GS_BAD_INPUT, "unknown command '%s'; 'gpusim --help' lists the commands", name);
+    return fail_unknown(err, "command", name, suggestion.nearest);
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc == 0)
+        return print_overview(stderr);
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("gpusim " GPUSIM_VERSION);
+        return EXIT_SUCCESS;
+    }
+    bool help = strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0;
+    if (help && argc == 1)
+        return print_overview(stdout);
+
+    GsError err;
+    const Command *command;
+    if (find_command(argv[help], &command, &err) != GS_OK)
+        return diagnose(&err);
+    if (help)
+        return print_help(command);
+    Request request;
+    int status;
+    if (options_parse(argc, argv, command->option_groups | OPTIONS_GENERAL, &request, &err) != GS_OK)
+        status = diagnose(&err);
+    else
+        status = request.wants_help ? print_help(command) : command->execute(&request);
+    request_free(&request);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    signals_catch();
+    int status = dispatch(argc - 1, argv + 1);
+    fflush(stdout);
+    signals_pass_on();
+    return status;
+}
