@@ -1,0 +1,17 @@
+# Each case of each JSON file here is one test.
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB files CONFIGURE_DEPENDS *.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+foreach(file ${files})
+  get_filename_component(topic ${file} NAME_WE)
+  file(READ ${file} cases)
+  string(JSON count LENGTH "${cases}")
+  math(EXPR last "${count} - 1")
+  foreach(index RANGE ${last})
+    string(JSON name GET "${cases}" ${index} name)
+    add_test(NAME "${topic}: ${name}"
+             COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/run_case.py ${file} ${index} --build ${PROJECT_BINARY_DIR})
+    set_tests_properties("${topic}: ${name}" PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endforeach()
