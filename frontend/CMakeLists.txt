@@ -6,3 +6,5 @@ add_library(gpusim_frontend STATIC ${sources})
 target_link_libraries(gpusim_frontend PUBLIC gpusim_sim PkgConfig::PLUMBING ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS})
 include(embed.cmake)
 embed_files(gpusim_frontend built_in_gpus session/gpus/*.json)
+
+add_subdirectory(driver)

@@ -119,3 +119,13 @@ void journal_append(const JournalWriter *writer, const Record *record) {
     if (bytes != usual)
         free(bytes);
 }
+
+bool journal_append_once(const char *path, const Record *record) {
+    JournalWriter writer;
+    GsError unwritable;
+    if (journal_writer_open(path, &writer, &unwritable) != GS_OK)
+        return false;
+    journal_append(&writer, record);
+    journal_writer_close(&writer);
+    return true;
+}

@@ -37,3 +37,6 @@ void journal_writer_close(JournalWriter *writer);
 
 /* From any thread. A failure shows in journal_visit. */
 void journal_append(const JournalWriter *writer, const Record *record);
+
+/* For a record where there is no session. False if the journal cannot be opened. */
+bool journal_append_once(const char *path, const Record *record);

@@ -1,5 +1,7 @@
 #include "tools/gpusim/target/elf_facts.h"
 
+#include "frontend/driver/refusal.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
@@ -19,6 +21,8 @@ static void read_dynamic(Elf *elf, const GElf_Shdr *header, Elf_Data *data, ElfF
         const char *needed = entry.d_tag == DT_NEEDED ? string_at(elf, header->sh_link, entry.d_un.d_val) : "";
         if (strncmp(needed, runtime, strlen(runtime)) == 0)
             snprintf(facts->runtime, sizeof facts->runtime, "%s", needed);
+        if (!facts->nvidia_library)
+            facts->nvidia_library = nvidia_library_name(needed);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "frontend/driver/refusal.h"
 #include "frontend/path.h"
 #include "frontend/session/journal.h"
 #include "tools/gpusim/target/elf_facts.h"
@@ -7,11 +8,7 @@
 
 static GsStatus check_runtime(const ElfFacts *facts, const char *name, const char *libraries, GsError *err) {
     if (facts->has_device_code && facts->has_own_runtime && !facts->runtime[0])
-        return gs_fail(err, GS_UNSUPPORTED,
-                       "%s has NVIDIA's CUDA runtime linked in statically, so gpusim cannot take its place.\n"
-                       "Rebuild it with 'nvcc -cudart shared' (in CMake, -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared), give "
-                       "gpusim its sources,\nor record it on a GPU with 'gpusim record' and run the trace.",
-                       name);
+        return gs_fail(err, GS_UNSUPPORTED, "%s " STATIC_RUNTIME_ADVICE, name);
     char *ours = path_join(libraries, facts->runtime);
     bool provided = path_exists(ours);
     free(ours);
@@ -23,6 +20,13 @@ static GsStatus check_runtime(const ElfFacts *facts, const char *name, const cha
         return gs_fail(err, GS_SYSTEM, "gpusim's CUDA libraries are missing: keep the folder %s with the command",
                        libraries);
     return GS_OK;
+}
+
+/* A call into it need not come, and cuFFT gives up before it reaches our libcuda. */
+static void note_library(const Request *request, const char *name, const char *library) {
+    char *note = must_format("%s is linked with %s, whose calls fail under gpusim", name, library);
+    journal_append_once(request->session.journal, &(Record){RECORD_NOTE, .note = note});
+    free(note);
 }
 
 /* Sets a variable to `before`, its present value and `after`, with `separator` between those that exist. */
@@ -67,6 +71,8 @@ GsStatus program_execute(const Request *request, const char *executable, const c
     if (status == GS_OK && strpbrk(libraries, ":;"))
         status =
             gs_fail(err, GS_SYSTEM, "LD_LIBRARY_PATH cannot hold %s; move gpusim to a path without : or ;", libraries);
+    if (status == GS_OK && facts.nvidia_library)
+        note_library(request, name, facts.nvidia_library);
     if (status == GS_OK)
         status = process_run(&(Invocation){executable, &arguments, .environment = &environment}, ending, err);
     words_free(&environment);

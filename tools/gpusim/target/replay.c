@@ -34,21 +34,15 @@ static GsStatus replay_on_device(Replay *replay, Trace *trace, GsError *err) {
 /* The body of the child. */
 static int replay_trace(void *context) {
     Replay *replay = context;
-    Record failure = {.kind = RECORD_ERROR};
+    GsError err;
     Trace *trace;
-    GsStatus status = trace_open(replay->path, &trace, &failure.error);
+    GsStatus status = trace_open(replay->path, &trace, &err);
     if (status == GS_OK) {
-        status = replay_on_device(replay, trace, &failure.error);
+        status = replay_on_device(replay, trace, &err);
         trace_close(trace);
     }
-    if (status == GS_OK)
-        return EXIT_SUCCESS;
-    JournalWriter journal;
-    GsError unwritable;
-    if (journal_writer_open(replay->options.journal, &journal, &unwritable) != GS_OK)
+    if (status != GS_OK && !journal_append_once(replay->options.journal, &(Record){RECORD_ERROR, .error = err}))
         return EXIT_ERROR;
-    journal_append(&journal, &failure);
-    journal_writer_close(&journal);
     return EXIT_SUCCESS;
 }
 
