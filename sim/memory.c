@@ -9,7 +9,6 @@
 enum {
     ADDRESS_ALIGNMENT = 512,
     GUARD_BYTES = 64 << 10,      /* unmapped addresses between allocations */
-    HOST_ALIGNMENT = 64,         /* a cache line, so that a warp's aligned access is aligned on the host too */
     LAZY_BYTES = 64 << 10,       /* from this size on, bytes come straight from the kernel */
     HUGE_PAGE_LIMIT = 256 << 20, /* above this, sparse use is likely and huge pages would commit too much */
     REMEMBERED_FREES = 4096,
@@ -33,11 +32,8 @@ Memory *memory_create(u64 base, u64 span) {
 }
 
 static u8 *acquire_bytes(u64 size) {
-    if (size < LAZY_BYTES) {
-        u64 rounded = round_up(MAX(size, 1), HOST_ALIGNMENT);
-        u8 *bytes = aligned_alloc(HOST_ALIGNMENT, rounded);
-        return bytes ? memset(bytes, 0, rounded) : NULL;
-    }
+    if (size < LAZY_BYTES)
+        return calloc_aligned(size);
     void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (bytes == MAP_FAILED)
         return NULL;

@@ -21,6 +21,16 @@ void *must_calloc(size_t count, size_t size) {
     return present(calloc(MAX(count, 1), size));
 }
 
+void *calloc_aligned(size_t bytes) {
+    bytes = round_up(MAX(bytes, 1), CACHE_LINE);
+    void *memory = aligned_alloc(CACHE_LINE, bytes);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+void *must_calloc_aligned(size_t count, size_t size) {
+    return present(calloc_aligned(count * size));
+}
+
 void *must_realloc(void *old, size_t count, size_t size) {
     return present(reallocarray(old, MAX(count, 1), size));
 }

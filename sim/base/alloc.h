@@ -8,7 +8,13 @@
 
 #include <stdlib.h>
 
+enum { CACHE_LINE = 64 };
+
+/* Zeroed, on a cache line; NULL if the host has no memory left. */
+void *calloc_aligned(size_t bytes);
+
 void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *must_calloc_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
 void *must_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 char *must_strdup(const char *text) __attribute__((returns_nonnull));
 char *must_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));

@@ -1,0 +1,178 @@
+/* From nodes to operations: picks each one's handler and resolves its slots and targets. */
+#include "sim/compile/body.h"
+#include "sim/engine/handlers.h"
+
+typedef struct {
+    Kernel *kernel;
+    const Level *level;
+    bool atomics_commute; /* no block can tell in which order the blocks' atomics came */
+    const Body *body;
+    u32 *block_starts;
+} Emitter;
+
+static bool may_be_global(const Node *node) {
+    return is_access(node) && (node->insn->access.space == SPACE_GLOBAL || node->insn->access.space == SPACE_GENERIC);
+}
+
+static bool is_strong(const Node *node) {
+    return node->kind == NODE_ATOMIC || node->insn->access.order != ORDER_WEAK;
+}
+
+/* True when all strong accesses to global memory are reductions of one commuting kind. */
+static bool atomics_commute(const Kernel *kernel, const Body *bodies) {
+    const Access *seen = NULL;
+    for (const Body *body = bodies; body < bodies + kernel->program->function_count; body++) {
+        FOR_EACH_NODE(node, body) {
+            if (!may_be_global(node) || !is_strong(node))
+                continue;
+            const Access *access = &node->insn->access;
+            if (node->kind != NODE_ATOMIC || node->dst_count || access->atomic < ATOMIC_ADD ||
+                access->atomic > ATOMIC_MAX_UNSIGNED || (seen && seen->atomic != access->atomic))
+                return false;
+            seen = access;
+        }
+    }
+    return true;
+}
+
+static Slot *slots_of(const Emitter *emitter, const u32 *values, u32 count) {
+    Slot *slots = ARENA_ARRAY(&emitter->kernel->arena, Slot, count);
+    for (u32 i = 0; i < count; i++) {
+        const Value *value = body_value(emitter->body, values[i]);
+        slots[i] = (Slot){value->offset, value->reg_class, !value->varies};
+    }
+    return slots;
+}
+
+static u32 site_of(const Emitter *emitter, const Node *node) {
+    const Routine *routine = emitter->body->routine;
+    return routine->tallies[node->insn - routine->function->insns].site;
+}
+
+static u32 descriptor_offset(const Emitter *emitter, const Node *node) {
+    return emitter->body->routine->descriptors_start + node->descriptor * (u32)sizeof(Descriptor);
+}
+
+static u8 access_variant(const Node *node, bool wide) {
+    const Access *access = &node->insn->access;
+    bool shared = access->space == SPACE_SHARED;
+    bool is_word = access->element_bytes == 4 && access->elements == 1;
+    if (!is_word || is_strong(node) || (!shared && access->space != SPACE_GLOBAL))
+        return ACCESS_ANY;
+    return ACCESS_WORD + (wide ? WORD_WIDE : 0) + (shared ? WORD_SHARED : 0) +
+           (node->kind == NODE_STORE ? WORD_STORE : 0);
+}
+
+static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpDetail *detail) {
+    op->wide = detail->src[ADDRESS_LANES].reg_class == REG_64;
+    op->biased = node->bias != 0;
+    detail->ordered = may_be_global(node) && is_strong(node) && !emitter->atomics_commute;
+    op->index = site_of(emitter, node);
+    op->offset = (u64)node->insn->access.offset - (u64)node->bias * node->scale;
+    op->scale = node->scale;
+    op->descriptor = descriptor_offset(emitter, node);
+    op->variant = access_variant(node, op->wide);
+    if (node->kind == NODE_STORE)
+        op->dst = detail->src[ACCESS_DATA].offset;
+    if (emitter->kernel->plain)
+        return emitter->level->access_lane_by_lane;
+    if (node->kind == NODE_LOAD && detail->dst[0].uniform)
+        return emitter->level->load_uniform;
+    return node->fresh ? emitter->level->describe_and_access : emitter->level->accesses[op->variant];
+}
+
+static void emit_targets(const Emitter *emitter, const BodyBlock *block, Op *op, OpDetail *detail) {
+    const Node *node = &VEC_LAST(&block->nodes);
+    const Op **targets = op->targets;
+    if (node->kind == NODE_SWITCH)
+        targets = detail->cases = ARENA_ARRAY(&emitter->kernel->arena, const Op *, block->successors.count);
+    for (u32 i = 0; i < block->successors.count; i++)
+        targets[i] = &emitter->kernel->ops[emitter->block_starts[block->successors.items[i]]];
+    bool is_written_branch = insn_transfers_control(node->insn) && site_of(emitter, node) != NO_INDEX;
+    op->b = is_written_branch ? site_of(emitter, node) : 0;
+}
+
+static bool is_block_barrier(const Emitter *emitter, const Node *node) {
+    for (u32 i = 0; i < node->src_count; i++) {
+        Source source = body_value(emitter->body, node->src[i])->source;
+        if (source.kind != SOURCE_IMMEDIATE || source.value != 0)
+            return false;
+    }
+    return node->insn->barrier == BARRIER_SYNC;
+}
+
+static Handler pick_handler(const Emitter *emitter, const Node *node, Op *op, OpDetail *detail) {
+    static const Handler fixed[] = {
+        [NODE_LANE] = execute_lane_function, [NODE_FENCE] = execute_fence,
+        [NODE_CLOCK] = execute_clock,        [NODE_BARRIER_RESULT] = execute_barrier_result,
+        [NODE_POLL] = execute_poll,          [NODE_CALL] = execute_call,
+        [NODE_JUMP] = execute_jump,          [NODE_BRANCH] = execute_branch,
+        [NODE_SWITCH] = execute_switch,      [NODE_RETURN] = execute_return,
+        [NODE_EXIT] = execute_exit,          [NODE_TRAP] = execute_trap,
+    };
+    switch (node->kind) {
+    case NODE_ALU: return emitter->level->alu[node->alu][alu_form(emitter->body, node)];
+    case NODE_SPREAD: return detail->dst[0].reg_class == REG_64 ? emitter->level->spread64 : emitter->level->spread32;
+    case NODE_WARP: detail->ordered = node->insn->traits & TRAIT_ORDERED; return execute_warp_function;
+    case NODE_BARRIER: return is_block_barrier(emitter, node) ? execute_block_barrier : execute_barrier;
+    case NODE_FORGET: op->descriptor = descriptor_offset(emitter, node); return execute_forget;
+    case NODE_LOAD:
+    case NODE_STORE:
+    case NODE_ATOMIC: return emit_access(emitter, node, op, detail);
+    default: return fixed[node->kind];
+    }
+}
+
+static void emit_node(const Emitter *emitter, const BodyBlock *block, const Node *node) {
+    Kernel *kernel = emitter->kernel;
+    Op *op = &kernel->ops[kernel->op_count];
+    OpDetail *detail = &kernel->details[kernel->op_count++];
+    *detail = (OpDetail){.insn = node->insn,
+                         .dst = slots_of(emitter, node->dst, node->dst_count),
+                         .src = slots_of(emitter, node->src, node->src_count),
+                         .dst_count = node->dst_count,
+                         .src_count = node->src_count};
+    *op = (Op){.dst = node->dst_count ? detail->dst[0].offset : 0,
+               .a = node->src_count > 0 ? detail->src[0].offset : 0,
+               .b = node->src_count > 1 ? detail->src[1].offset : 0,
+               .c = node->src_count > 2 ? detail->src[2].offset : 0,
+               .index = node->tally,
+               .care = CARE_LOOSE | (node->masked ? CARE_DIVERGED : 0) |
+                       (node->shows_nan || kernel->plain ? CARE_ALWAYS : 0),
+               .exits = node->kind == NODE_EXIT};
+    if (node == &VEC_LAST(&block->nodes))
+        emit_targets(emitter, block, op, detail);
+    op->run = pick_handler(emitter, node, op, detail);
+    kernel->ordered |= detail->ordered || node->kind == NODE_POLL;
+}
+
+static void emit_body(Emitter *emitter, const Body *body) {
+    Kernel *kernel = emitter->kernel;
+    emitter->body = body;
+    emitter->block_starts = NEW_ARRAY(u32, body->blocks.count);
+    for (u32 b = 0, start = kernel->op_count; b < body->blocks.count; b++) {
+        emitter->block_starts[b] = start;
+        start += body->blocks.items[b].nodes.count - (b == 0);
+    }
+    body->routine->entry = &kernel->ops[kernel->op_count];
+    FOR_EACH_NODE(node, body) {
+        if (node->kind == NODE_ENTER)
+            body->routine->params = slots_of(emitter, node->dst, node->dst_count);
+        else
+            emit_node(emitter, node_block, node);
+    }
+    free(emitter->block_starts);
+}
+
+void emit_kernel(Kernel *kernel, const Body *bodies, const Level *level) {
+    const Body *end = bodies + kernel->program->function_count;
+    u32 node_count = 0;
+    for (const Body *body = bodies; body < end; body++)
+        FOR_EACH(block, &body->blocks)
+            node_count += block->nodes.count;
+    kernel->ops = ARENA_ARRAY(&kernel->arena, Op, node_count);
+    kernel->details = ARENA_ARRAY(&kernel->arena, OpDetail, node_count);
+    Emitter emitter = {.kernel = kernel, .level = level, .atomics_commute = atomics_commute(kernel, bodies)};
+    for (const Body *body = bodies; body < end; body++)
+        emit_body(&emitter, body);
+}

@@ -1,0 +1,148 @@
+/* A compiled kernel: operations with their handlers and register slots resolved. It never changes once made. */
+#pragma once
+
+#include "sim/device.h"
+
+typedef struct Op Op;
+typedef struct Warp Warp;
+
+/* Executes one operation on the registers at `regs`. It returns the next one, or NULL when the warp stops. */
+typedef const Op *(*Handler)(const Op *op, u8 *regs, Warp *warp);
+
+/* Chaining to the next handler is a jump only where the compiler makes tail calls. Loops and calls always return
+ * to the block's scheduler, so a handler that misses out on one cannot exhaust the stack. */
+#ifdef GPUSIM_TAIL_CALLS
+#define CONTINUE_AT(next, regs, warp) return (next)->run((next), (regs), (warp))
+#else
+#define CONTINUE_AT(next, regs, warp) return (void)(regs), (void)(warp), (next)
+#endif
+
+/* A result is normally written to all 32 lanes as the host computed it. It takes the careful way, which keeps the
+ * inactive lanes and gives NaNs the GPU's bits, when Op.care and Warp.care share a bit. */
+enum {
+    CARE_ALWAYS = 1,   /* every warp has it */
+    CARE_DIVERGED = 2, /* some lanes are waiting further on */
+    CARE_LOOSE = 4,    /* some lanes are blocked, and may be anywhere; every op has it */
+};
+
+struct Op {
+    Handler run;
+    u32 dst, a, b, c; /* byte offsets in the frame */
+    u32 index;        /* a tally for control operations, a site for accesses */
+    u8 care;
+    u8 variant;     /* an access's entry in Level.accesses */
+    bool exits : 1; /* lanes that wait here will do nothing more */
+    bool wide : 1, biased : 1;
+    union {
+        const Op *targets[2]; /* where lanes go when a branch's predicate is true, and false */
+        /* An access's address is a + c + offset when `a` is wide, and else (u32)(a + b + bias) * scale + c + offset.
+         * Only `a` differs between lanes. */
+        struct {
+            u64 offset;
+            u32 scale;
+            u32 descriptor;
+        };
+    };
+};
+
+/* Sign extension is zero extension of a biased index, less the bias. */
+#define SIGNED_INDEX_BIAS 0x80000000U
+
+/* A uniform value takes 8 bytes, a uniform predicate being a mask of all lanes or none. */
+typedef struct {
+    u32 offset;
+    RegClass reg_class;
+    bool uniform;
+} Slot;
+
+/* What only the slower handlers need to know about an operation. */
+typedef struct {
+    const Insn *insn; /* never NULL */
+    const Slot *dst, *src;
+    u32 dst_count, src_count;
+    const Op **cases; /* of a switch */
+    bool ordered;     /* on global memory, it waits for its block's turn */
+} OpDetail;
+
+/* Where the operands of an access stand in its sources. */
+enum { ADDRESS_LANES, ADDRESS_INNER, ADDRESS_OUTER, ACCESS_DATA };
+
+/* The shape of the addresses in a register, kept until the register changes. */
+typedef struct {
+    u64 lowest; /* the lowest lane's value, biased */
+    struct Pattern *pattern;
+    u32 lanes; /* what it holds for; 0 when stale */
+} Descriptor;
+
+typedef enum { SOURCE_REGISTER, SOURCE_IMMEDIATE, SOURCE_SPECIAL, SOURCE_PARAM } SourceKind;
+
+/* Where a value comes from. All but registers are put in the frame before it runs. */
+typedef struct {
+    SourceKind kind;
+    u8 param_bytes;
+    bool param_signed;
+    u64 value; /* the bits, a Special or a parameter offset */
+} Source;
+
+typedef struct {
+    Slot slot;
+    Source source;
+} Preset;
+
+/* The operations during which a uniform register holds a value. */
+typedef struct {
+    u32 offset, first_op, last_op;
+} UniformRange;
+
+/* Instructions are counted by the stretch: each control operation adds its warp and lanes to one tally. */
+typedef struct {
+    u32 reached;  /* the tally of lanes that got here, or NO_INDEX in dead code */
+    u32 executed; /* that of lanes whose guard let them through */
+    u32 site;     /* an access's site or a conditional branch's number, or NO_INDEX */
+} InsnTallies;
+
+/* A frame holds uniform registers, then predicates and presets, then descriptors, then lane registers. */
+typedef struct {
+    const Function *function;
+    const Op *entry;
+    InsnTallies *tallies; /* one for each Insn */
+    Slot *params;
+    VEC(Preset) lasting; /* set when the frame is made */
+    VEC(Preset) passing; /* set for each block or call */
+    u32 uniform_bytes, descriptors_start, descriptors_end, frame_bytes;
+} Routine;
+
+enum { ALU_UNIFORM = 7, ALU_FORMS = 8 }; /* other forms have a bit for each uniform source */
+
+/* Level.accesses: a word variant is ACCESS_WORD plus its flags. */
+enum { WORD_WIDE = 1, WORD_SHARED = 2, WORD_STORE = 4, ACCESS_WORD = 0, ACCESS_ANY = 8, ACCESS_VARIANTS };
+
+/* The handlers compiled for one vector level. */
+typedef struct {
+    const Handler (*alu)[ALU_FORMS];
+    const Handler *accesses;
+    Handler describe_and_access, access_lane_by_lane, load_uniform, spread32, spread64;
+} Level;
+
+struct Kernel {
+    Arena arena;
+    const Program *program;
+    Routine *routines; /* one for each function */
+    Op *ops;
+    OpDetail *details; /* one for each op */
+    u32 op_count, tally_count, site_count;
+    VEC(const Insn *) branches; /* by number; 0 stands for those that the program didn't write */
+    VEC(UniformRange) uniform_ranges;
+    bool ordered; /* some operation waits for its block's turn */
+    bool plain;
+};
+
+const Level *level_handlers(VectorLevel level);
+
+static inline u32 access_width(const Access *access) {
+    return (u32)access->element_bytes * access->elements;
+}
+
+static inline bool special_is_per_lane(Special special) {
+    return special <= SPECIAL_LANE;
+}

@@ -1,0 +1,128 @@
+/* Expands each row of the instruction table into its handlers: one for uniform results, and one for each mix of
+ * uniform and per-lane sources. */
+#include "sim/engine/vector/level.h"
+#include "sim/engine/vector/primitives.h"
+#include "sim/isa/alu_math.h"
+
+#define GPU_NAN 0x7fffffffU
+
+/* A predicate is one mask in a frame and a bool in a row. */
+typedef bool pred;
+#define IS_PRED(type) _Generic((type)0, bool : true, default : false)
+#define IS_F32(type) _Generic((type)0, f32 : true, default : false)
+
+#define SOURCE(type, at, uniform, lane) \
+    (IS_PRED(type) ? (type)has_lane(*(const u32 *)(at), (lane)) : ((const type *)(at))[(uniform) ? 0 : (lane)])
+
+/* How each type of result is held until it is written. */
+#define HELD_pred u32
+#define HELD_u32 u32
+#define HELD_s32 s32
+#define HELD_f32 f32
+#define HELD_u64 u64
+#define HELD_s64 s64
+#define HELD_f64 f64
+#define HOLD(type, result) (IS_PRED(type) ? (HELD_##type) - (s32)(pred)(result) : (HELD_##type)(result))
+
+ALWAYS_INLINE u32 with_gpu_nan(u32 bits) {
+    return (s32)(bits & GPU_NAN) > 0x7f800000 ? GPU_NAN : bits;
+}
+
+ALWAYS_INLINE void write_mask(const Op *op, u8 *regs, const Warp *warp, u32 mask) {
+    u32 *to = (u32 *)(regs + op->dst);
+    *to = op->care & warp->care ? (*to & ~warp->lanes) | (mask & warp->lanes) : mask;
+}
+
+ALWAYS_INLINE void write_lanes(const Op *op, u8 *regs, const Warp *warp, const void *held, size_t bytes,
+                               bool is_float) {
+    u32 *words = (u32 *)(regs + op->dst), fixed[WARP_SIZE];
+    if (LIKELY(!(op->care & warp->care))) {
+        for (size_t part = 0; part < bytes / sizeof(u32); part++)
+            copy_words(words + part * WARP_SIZE, (const u32 *)held + part * WARP_SIZE);
+    } else if (bytes == sizeof(u64)) {
+        blend64((u64 *)words, held, warp->lanes);
+    } else {
+        FOR_EACH_LANE(lane)
+        fixed[lane] = is_float ? with_gpu_nan(((const u32 *)held)[lane]) : ((const u32 *)held)[lane];
+        blend32(words, fixed, warp->lanes);
+    }
+}
+
+ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_t bytes, bool is_float) {
+    u64 bits = 0;
+    memcpy(&bits, held, bytes);
+    *(u64 *)(regs + op->dst) = is_float ? with_gpu_nan((u32)bits) : bits;
+}
+
+/* A row of predicates only is applied to whole masks, by its truth table. */
+#define TRUTH(id, a, b, x, y) (row_##id(x, y, 0) ? ((x) ? (a) : ~(a)) & ((y) ? (b) : ~(b)) : 0)
+#define OVER_MASKS(id, a, b) \
+    (TRUTH(id, a, b, 0, 0) | TRUTH(id, a, b, 0, 1) | TRUTH(id, a, b, 1, 0) | TRUTH(id, a, b, 1, 1))
+
+#define ROW_AT(id, A, B, C, form, lane) \
+    row_##id(SOURCE(A, a, (form)&1, lane), SOURCE(B, b, (form)&2, lane), SOURCE(C, c, (form)&4, lane))
+
+#define LANE_FORM(id, D, A, B, C, form)                                                   \
+    static inline HANDLER(execute_##id##_##form) {                                        \
+        const u8 *a = regs + op->a, *b = regs + op->b, *c = regs + op->c;                 \
+        _Alignas(64) HELD_##D held[WARP_SIZE];                                            \
+        FOR_EACH_LANE(lane)                                                               \
+        held[lane] = HOLD(D, ROW_AT(id, A, B, C, form, lane));                            \
+        if (IS_PRED(D) && IS_PRED(A))                                                     \
+            write_mask(op, regs, warp, OVER_MASKS(id, *(const u32 *)a, *(const u32 *)b)); \
+        else if (IS_PRED(D))                                                              \
+            write_mask(op, regs, warp, pack_flags((const u32 *)held));                    \
+        else                                                                              \
+            write_lanes(op, regs, warp, held, sizeof *held, IS_F32(D));                   \
+        CONTINUE_AT(op + 1, regs, warp);                                                  \
+    }
+
+#define DEFINE3(id, spellings, unit, flags, D, A, B, C, ...)                                  \
+    ALWAYS_INLINE D row_##id(A a, B b __attribute__((unused)), C c __attribute__((unused))) { \
+        return __VA_ARGS__;                                                                   \
+    }                                                                                         \
+    static HANDLER(execute_##id##_uniform) {                                                  \
+        const u8 *a = regs + op->a, *b = regs + op->b, *c = regs + op->c;                     \
+        HELD_##D held = HOLD(D, ROW_AT(id, A, B, C, ALU_UNIFORM, 0));                         \
+        write_uniform(op, regs, &held, sizeof held, IS_F32(D));                               \
+        CONTINUE_AT(op + 1, regs, warp);                                                      \
+    }                                                                                         \
+    LANE_FORM(id, D, A, B, C, 0)
+#define DEFINE_BINARY_FORMS(id, D, A, B, C) LANE_FORM(id, D, A, B, C, 1) LANE_FORM(id, D, A, B, C, 2)
+
+/* A missing source reads as a predicate at offset 0, which every frame has, and is optimised away. */
+#define ROW1(id, spellings, unit, flags, D, A, ...) DEFINE3(id, spellings, unit, flags, D, A, pred, pred, __VA_ARGS__)
+#define ROW2(id, spellings, unit, flags, D, A, B, ...) \
+    DEFINE3(id, spellings, unit, flags, D, A, B, pred, __VA_ARGS__) DEFINE_BINARY_FORMS(id, D, A, B, pred)
+#define ROW3(id, spellings, unit, flags, D, A, B, C, ...)                                         \
+    DEFINE3(id, spellings, unit, flags, D, A, B, C, __VA_ARGS__)                                  \
+    DEFINE_BINARY_FORMS(id, D, A, B, C) LANE_FORM(id, D, A, B, C, 3) LANE_FORM(id, D, A, B, C, 4) \
+        LANE_FORM(id, D, A, B, C, 5) LANE_FORM(id, D, A, B, C, 6)
+
+ALU_ROWS(ROW1, ROW2, ROW3)
+
+/* Forms that legalize never asks for are left out, and so never compiled. */
+#define FORM(id, flags, A, B, C, form)                                                                                \
+    [form] = ((form) & (IS_PRED(A) | IS_PRED(B) << 1 | IS_PRED(C) << 2)) || ((flags)&ROW_COMMUTES && ((form)&3) == 1) \
+                 ? NULL                                                                                               \
+                 : execute_##id##_##form
+#define ENTRY(id, ...) [ALU_##id] = {[0] = execute_##id##_0, [ALU_UNIFORM] = execute_##id##_uniform, __VA_ARGS__},
+#define ENTRY1(id, ...) ENTRY(id)
+#define ENTRY2(id, spellings, unit, flags, D, A, B, ...) \
+    ENTRY(id, FORM(id, flags, A, B, pred, 1), FORM(id, flags, A, B, pred, 2))
+#define ENTRY3(id, spellings, unit, flags, D, A, B, C, ...)                                          \
+    ENTRY(id, FORM(id, flags, A, B, C, 1), FORM(id, flags, A, B, C, 2), FORM(id, flags, A, B, C, 3), \
+          FORM(id, flags, A, B, C, 4), FORM(id, flags, A, B, C, 5), FORM(id, flags, A, B, C, 6))
+
+const Handler alu_handlers[ALU_COUNT][ALU_FORMS] = {ALU_ROWS(ENTRY1, ENTRY2, ENTRY3)};
+
+LANE_FORM(mov_b32, u32, u32, pred, pred, 1)
+LANE_FORM(mov_b64, u64, u64, pred, pred, 1)
+
+HANDLER(execute_spread32) {
+    return execute_mov_b32_1(op, regs, warp);
+}
+
+HANDLER(execute_spread64) {
+    return execute_mov_b64_1(op, regs, warp);
+}

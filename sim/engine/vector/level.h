@@ -1,0 +1,37 @@
+/* This folder is compiled once for each vector level, and LEVEL_SUFFIX keeps the copies' names apart. */
+#pragma once
+
+#include "sim/engine/access.h"
+#include "sim/engine/handlers.h"
+
+#define JOINED(name, suffix) name##_##suffix
+#define WITH_SUFFIX(name, suffix) JOINED(name, suffix)
+#define AT_LEVEL(name) WITH_SUFFIX(name, LEVEL_SUFFIX)
+
+#define alu_handlers AT_LEVEL(alu_handlers)
+#define execute_spread32 AT_LEVEL(execute_spread32)
+#define execute_spread64 AT_LEVEL(execute_spread64)
+#define describe_lanes AT_LEVEL(describe_lanes)
+#define pattern_from_steps AT_LEVEL(pattern_from_steps)
+#define find_global_cost AT_LEVEL(find_global_cost)
+#define find_shared_cost AT_LEVEL(find_shared_cost)
+#define load_request AT_LEVEL(load_request)
+#define store_request AT_LEVEL(store_request)
+
+/* alu.c */
+extern const Handler alu_handlers[ALU_COUNT][ALU_FORMS];
+HANDLER(execute_spread32);
+HANDLER(execute_spread64);
+
+/* describe.c: finds the pattern of an access's lanes. One that is not kept is built in `scratch`, and leaves the
+ * descriptor stale. The pattern is NULL when the addresses lie too far apart. */
+void describe_lanes(const Op *op, const u8 *regs, Warp *warp, Descriptor *descriptor, Pattern *scratch);
+bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes, u32 width, u32 scale);
+
+/* cost.c: these also fill in the pattern's memo. */
+GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes);
+SharedCost find_shared_cost(Pattern *pattern, u32 phase, bool writes);
+
+/* transfer.c: a load leaves the lanes in `kept` as they are. */
+void load_request(const OpDetail *detail, u8 *regs, const Request *request, u32 kept);
+void store_request(const OpDetail *detail, const u8 *regs, const Request *request);

@@ -1,0 +1,117 @@
+/* The few vector operations that compilers don't find in plain loops. All intrinsics are here. */
+#pragma once
+
+#include "sim/engine/pattern.h"
+
+#include <string.h>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#define FOR_EACH_LANE(lane) for (u32 lane = 0; lane < WARP_SIZE; lane++)
+
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+static const _Alignas(64) u32 lane_bits[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+                                                      FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+
+ALWAYS_INLINE bool has_lane(u32 mask, u32 lane) {
+    return (mask & lane_bits[lane]) == lane_bits[lane];
+}
+
+/* Each flag is all ones or all zeros. */
+ALWAYS_INLINE u32 pack_flags(const u32 flags[WARP_SIZE]) {
+    u32 mask = 0;
+#if defined(__AVX512F__)
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 16)
+        mask |= (u32)_mm512_movepi32_mask(_mm512_loadu_si512(flags + lane)) << lane;
+#elif defined(__AVX2__)
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 8)
+        mask |= (u32)_mm256_movemask_ps(_mm256_loadu_ps((const f32 *)flags + lane)) << lane;
+#elif defined(__SSE2__)
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 4)
+        mask |= (u32)_mm_movemask_ps(_mm_loadu_ps((const f32 *)flags + lane)) << lane;
+#else
+    FOR_EACH_LANE(lane)
+    mask |= flags[lane] & lane_bits[lane];
+#endif
+    return mask;
+}
+
+/* A full store of a blend, unlike a masked store, is forwarded to the next instruction's load. */
+ALWAYS_INLINE void blend32(u32 *restrict to, const u32 *restrict from, u32 mask) {
+    FOR_EACH_LANE(lane)
+    to[lane] ^= (to[lane] ^ from[lane]) & -(u32)has_lane(mask, lane);
+}
+
+ALWAYS_INLINE void blend64(u64 *restrict to, const u64 *restrict from, u32 mask) {
+    FOR_EACH_LANE(lane)
+    to[lane] ^= (to[lane] ^ from[lane]) & (u64)(s64) - (s32)has_lane(mask, lane);
+}
+
+typedef u32 RunOfWords __attribute__((vector_size(RUN_LANES * sizeof(u32)), aligned(sizeof(u32))));
+
+/* The words of inactive lanes may lie outside the allocation, so these don't touch them. */
+ALWAYS_INLINE RunOfWords load_run(const u8 *from, u8 mask) {
+#if defined(__AVX512F__)
+    return (RunOfWords)_mm256_maskz_loadu_epi32(mask, from);
+#elif defined(__AVX2__)
+    RunOfWords bits = *(const RunOfWords *)lane_bits;
+    return (RunOfWords)_mm256_maskload_epi32((const int *)from, (__m256i)((bits & mask) == bits));
+#else
+    RunOfWords words = {0};
+    FOR_EACH_BIT(lane, mask)
+        words[lane] = ((const u32 *)from)[lane];
+    return words;
+#endif
+}
+
+ALWAYS_INLINE void store_run(u8 *to, const u32 *words, u8 mask) {
+#if defined(__AVX512F__)
+    _mm256_mask_storeu_epi32(to, mask, _mm256_loadu_si256((const __m256i *)words));
+#else
+    if (mask == 0xff)
+        *(RunOfWords *)to = *(const RunOfWords *)words;
+    else
+        FOR_EACH_BIT(lane, mask)
+            ((u32 *)to)[lane] = words[lane];
+#endif
+}
+
+/* Stores are as wide as the loads that will follow, so that they are forwarded. */
+ALWAYS_INLINE void put_runs(u32 *to, RunOfWords first, RunOfWords second) {
+#if defined(__AVX512F__)
+    _mm512_storeu_si512(to, _mm512_inserti64x4(_mm512_castsi256_si512((__m256i)first), (__m256i)second, 1));
+#else
+    *(RunOfWords *)to = first;
+    *(RunOfWords *)(to + RUN_LANES) = second;
+#endif
+}
+
+ALWAYS_INLINE void copy_words(u32 *to, const void *from) {
+#if defined(__AVX512F__)
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 16)
+        _mm512_storeu_si512(to + lane, _mm512_loadu_si512((const u32 *)from + lane));
+#else
+    for (u32 lane = 0; lane < WARP_SIZE; lane += RUN_LANES)
+        *(RunOfWords *)(to + lane) = *(const RunOfWords *)((const u32 *)from + lane);
+#endif
+}
+
+ALWAYS_INLINE RunOfWords least_of(RunOfWords a, RunOfWords b) {
+#if defined(__AVX2__)
+    return (RunOfWords)_mm256_min_epu32((__m256i)a, (__m256i)b);
+#else
+    return b ^ ((a ^ b) & (RunOfWords)(a < b));
+#endif
+}
+
+ALWAYS_INLINE RunOfWords gather_run(const u8 *from, const u32 *offsets) {
+#if defined(__AVX512F__)
+    return (RunOfWords)_mm256_i32gather_epi32((const int *)from, _mm256_loadu_si256((const __m256i *)offsets), 1);
+#else
+#define WORD(lane) *(const u32 *)(from + offsets[lane])
+    return (RunOfWords){WORD(0), WORD(1), WORD(2), WORD(3), WORD(4), WORD(5), WORD(6), WORD(7)};
+#undef WORD
+#endif
+}

@@ -1,0 +1,276 @@
+/* The handlers of loads, stores and atomics. Each tries a quick way and hands what it can't do to a more general
+ * one: words of a known pattern, then any pattern within one region, then lane by lane. */
+#include "sim/engine/fault.h"
+#include "sim/engine/paths.h"
+#include "sim/engine/vector/level.h"
+#include "sim/engine/vector/words.h"
+
+#define OUT_OF_LINE static __attribute__((noinline))
+
+/* Lanes are grouped within aligned windows of this size, so that every group makes a pattern. */
+#define GROUP_WINDOW ((u64)MAX_PATTERN_SPAN / 2)
+
+ALWAYS_INLINE u64 uniform_at(const u8 *regs, u32 offset) {
+    return *(const u64 *)(regs + offset);
+}
+
+ALWAYS_INLINE Descriptor *descriptor_of(const Op *op, u8 *regs) {
+    return (Descriptor *)(regs + op->descriptor);
+}
+
+/* False if the 32-bit index may wrap between one lane and another. */
+ALWAYS_INLINE bool lowest_address(const Op *op, const u8 *regs, const Descriptor *descriptor, bool wide, u64 *address) {
+    u32 index = (u32)(descriptor->lowest + uniform_at(regs, op->b));
+    *address = (wide ? descriptor->lowest : (u64)index * op->scale) + uniform_at(regs, op->c) + op->offset;
+    return wide || index + descriptor->pattern->span > index;
+}
+
+static u64 lane_address(const Op *op, const u8 *regs, u32 lane) {
+    u64 rest = uniform_at(regs, op->c) + op->offset;
+    if (op->wide)
+        return ((const u64 *)(regs + op->a))[lane] + rest;
+    u32 index =
+        ((const u32 *)(regs + op->a))[lane] + (u32)uniform_at(regs, op->b) + (op->biased ? SIGNED_INDEX_BIAS : 0);
+    return (u64)index * op->scale + rest;
+}
+
+/* Fills in where `size` bytes at `address` are. False if they are not all in one region open to the instruction. */
+ALWAYS_INLINE bool locate(const Op *op, Warp *warp, const Insn *insn, u64 address, u32 size, Request *request) {
+    Site *site = &warp->sites[op->index];
+    Space space = resolve_space(insn->access.space, &address);
+    if (space == SPACE_GLOBAL && !region_holds(site->region, address, size))
+        site_look_up(warp, op, address);
+    Region region = space == SPACE_GLOBAL ? site->region : small_region(warp, space);
+    request->space = space;
+    request->address = address;
+    request->allocation = site->allocation;
+    bool closed =
+        (space == SPACE_PARAM && insn->opcode != OP_LOAD) || (space == SPACE_LOCAL && insn->opcode == OP_ATOMIC);
+    if (closed || !region_holds(region, address, size))
+        return false;
+    request->bytes = region.bytes + (space == SPACE_LOCAL ? 0 : address - region.start);
+    return true;
+}
+
+ALWAYS_INLINE void count_cost(Site *site, const Warp *warp, const Insn *insn, const Request *request) {
+    Pattern *pattern = request->pattern;
+    if (request->space == SPACE_GLOBAL) {
+        u32 phase = (u32)request->address & warp->burst_mask;
+        GlobalCost cost = *global_cost_memo(pattern, phase);
+        if (cost.phase != phase)
+            cost = find_global_cost(pattern, phase, warp->burst_mask + 1);
+        site->sectors += cost.sectors;
+        site->bursts += cost.bursts;
+        site->global_collisions += pattern->collisions;
+    } else if (request->space == SPACE_SHARED) {
+        u32 phase = request->address % BANK_BYTES;
+        SharedCost cost = pattern->shared_costs[insn->opcode != OP_LOAD];
+        if (cost.phase != phase)
+            cost = find_shared_cost(pattern, phase, insn->opcode != OP_LOAD);
+        site->wavefronts += cost.wavefronts;
+        site->conflicts += cost.conflicts;
+        site->shared_collisions += pattern->collisions;
+    }
+}
+
+/* `alone` says that no other lanes of the instruction are served apart. */
+ALWAYS_INLINE void serve(const Op *op, u8 *regs, Warp *warp, const OpDetail *detail, const Request *request,
+                         bool alone) {
+    const Insn *insn = detail->insn;
+    count_cost(&warp->sites[op->index], warp, insn, request);
+    bool wakes = false;
+    if (insn->opcode == OP_LOAD) {
+        load_request(detail, regs, request, !alone || op->care & warp->care ? ~request->pattern->lanes : 0);
+    } else if (insn->opcode == OP_STORE) {
+        store_request(detail, regs, request);
+        wakes = insn->access.order != ORDER_WEAK;
+    } else {
+        wakes = apply_atomic(warp, detail, regs, request);
+    }
+    if (wakes && warp->loose)
+        paths_wake_pollers(warp);
+}
+
+static void count_generic(const Op *op, const Warp *warp, Space space, u32 lanes) {
+    Tally *tally = &warp->sites[op->index].generic[space];
+    tally->runs += lanes != 0;
+    tally->lanes += bit_count(lanes);
+}
+
+static bool must_pause(Warp *warp, const OpDetail *detail, const Request *request) {
+    return detail->ordered && request->space == SPACE_GLOBAL && !block_take_turn(warp->block);
+}
+
+/* Takes from `*left` the lanes that share a region with the lowest of them, and makes them one request. */
+static Request take_group(const Request lanes[WARP_SIZE], u32 *left, u32 width, Pattern *pattern) {
+    const Request *leader = &lanes[lowest_bit(*left)];
+    s32 steps[WARP_SIZE] = {0};
+    u32 group = 0;
+    FOR_EACH_BIT(lane, *left) {
+        const Request *other = &lanes[lane];
+        if (other->space == leader->space &&
+            (other->space != SPACE_GLOBAL || other->allocation == leader->allocation) &&
+            other->address / GROUP_WINDOW == leader->address / GROUP_WINDOW) {
+            group |= 1U << lane;
+            steps[lane] = (s32)(other->address - leader->address);
+        }
+    }
+    *left &= ~group;
+    pattern_from_steps(pattern, steps, group, width, 1);
+    Request request = *leader;
+    request.pattern = pattern;
+    request.address += (u64)(s64)pattern->lowest_step;
+    request.bytes += request.space == SPACE_LOCAL ? 0 : pattern->lowest_step;
+    return request;
+}
+
+OUT_OF_LINE HANDLER(access_lane_by_lane) {
+    const OpDetail *detail = op_detail(warp, op);
+    u32 width = access_width(&detail->insn->access), by_space[SPACE_PARAM + 1] = {0};
+    Request lanes[WARP_SIZE];
+    FOR_EACH_BIT(lane, warp->lanes) {
+        Request *request = &lanes[lane];
+        if (!locate(op, warp, detail->insn, lane_address(op, regs, lane), width, request))
+            return fault_outside(warp, op, lane, request->space, request->address);
+        if (request->address % width)
+            return fault_misaligned(warp, op, lane, request->space, request->address);
+        if (must_pause(warp, detail, request))
+            return warp_pause(warp, op);
+        by_space[request->space] |= 1U << lane;
+    }
+    for (u32 left = warp->lanes; left;) {
+        Pattern pattern;
+        Request request = take_group(lanes, &left, width, &pattern);
+        serve(op, regs, warp, detail, &request, false);
+    }
+    for (Space space = 0; space <= SPACE_PARAM && detail->insn->access.space == SPACE_GENERIC; space++)
+        count_generic(op, warp, space, by_space[space]);
+    return op + 1;
+}
+
+OUT_OF_LINE HANDLER(access_by_pattern) {
+    const OpDetail *detail = op_detail(warp, op);
+    const Descriptor *descriptor = descriptor_of(op, regs);
+    Request request = {.pattern = descriptor->pattern};
+    u64 address = 0;
+    if (!request.pattern || request.pattern->misaligned || !lowest_address(op, regs, descriptor, op->wide, &address) ||
+        address & (request.pattern->width - 1) ||
+        !locate(op, warp, detail->insn, address, request.pattern->span, &request))
+        return access_lane_by_lane(op, regs, warp);
+    if (must_pause(warp, detail, &request))
+        return warp_pause(warp, op);
+    serve(op, regs, warp, detail, &request, true);
+    if (detail->insn->access.space == SPACE_GENERIC)
+        count_generic(op, warp, request.space, warp->lanes);
+    return op + 1;
+}
+
+/* Leaves the descriptor stale if it had to do the access itself, because the pattern is not kept. */
+OUT_OF_LINE HANDLER(describe) {
+    Pattern scratch;
+    Descriptor *descriptor = descriptor_of(op, regs);
+    describe_lanes(op, regs, warp, descriptor, &scratch);
+    return descriptor->lanes ? op : access_by_pattern(op, regs, warp);
+}
+
+static const Handler accesses[ACCESS_VARIANTS];
+
+OUT_OF_LINE HANDLER(describe_and_access) {
+    const Op *next = describe(op, regs, warp);
+    return next == op ? accesses[op->variant](op, regs, warp) : next;
+}
+
+static HANDLER(access_any) {
+    if (descriptor_of(op, regs)->lanes != warp->lanes)
+        return describe_and_access(op, regs, warp);
+    return access_by_pattern(op, regs, warp);
+}
+
+ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 variant) {
+    const Descriptor *descriptor = descriptor_of(op, regs);
+    if (UNLIKELY(descriptor->lanes != warp->lanes))
+        return describe_and_access(op, regs, warp);
+    Pattern *pattern = descriptor->pattern;
+    Site *site = &warp->sites[op->index];
+    const Region *region = variant & WORD_SHARED ? &warp->shared : &site->region;
+    u64 address = 0;
+    bool in_step = lowest_address(op, regs, descriptor, variant & WORD_WIDE, &address);
+    address = variant & WORD_SHARED ? (u32)address : address;
+    if (UNLIKELY(!in_step || address % sizeof(u32) || !region_holds(*region, address, pattern->span)))
+        return access_by_pattern(op, regs, warp);
+
+    if (variant & WORD_SHARED) {
+        const SharedCost *cost = &pattern->shared_costs[(variant & WORD_STORE) != 0];
+        if (UNLIKELY(cost->phase != 0))
+            return access_by_pattern(op, regs, warp);
+        site->wavefronts += cost->wavefronts;
+        site->conflicts += cost->conflicts;
+    } else {
+        u32 phase = (u32)address & warp->burst_mask;
+        const GlobalCost *cost = global_cost_memo(pattern, phase);
+        if (UNLIKELY(cost->phase != phase))
+            return access_by_pattern(op, regs, warp);
+        site->sectors += cost->sectors;
+        site->bursts += cost->bursts;
+    }
+
+    u8 *bytes = region->bytes + (address - region->start);
+    u32 *words = (u32 *)(regs + op->dst);
+    if (variant & WORD_STORE) {
+        write_words(words, pattern, bytes);
+    } else if (LIKELY(!(op->care & warp->care))) {
+        read_words(words, pattern, bytes);
+    } else {
+        u32 loaded[WARP_SIZE];
+        read_words(loaded, pattern, bytes);
+        blend32(words, loaded, warp->lanes);
+    }
+    CONTINUE_AT(op + 1, regs, warp);
+}
+
+#define WORD_VARIANTS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
+#define X(variant)                                   \
+    static HANDLER(access_word_##variant) {          \
+        return access_word(op, regs, warp, variant); \
+    }
+WORD_VARIANTS(X)
+#undef X
+
+#define X(variant) [ACCESS_WORD + (variant)] = access_word_##variant,
+static const Handler accesses[ACCESS_VARIANTS] = {WORD_VARIANTS(X)[ACCESS_ANY] = access_any};
+#undef X
+
+/* All lanes read one address into uniform registers. */
+static HANDLER(load_uniform) {
+    const OpDetail *detail = op_detail(warp, op);
+    const Access *access = &detail->insn->access;
+    u32 width = access_width(access), lane = lowest_bit(warp->lanes), bytes = access->element_bytes;
+    Request request;
+    if (!locate(op, warp, detail->insn, uniform_at(regs, op->c) + op->offset, width, &request))
+        return fault_outside(warp, op, lane, request.space, request.address);
+    if (request.address & (width - 1))
+        return fault_misaligned(warp, op, lane, request.space, request.address);
+    if (must_pause(warp, detail, &request))
+        return warp_pause(warp, op);
+    for (u32 element = 0; element < access->elements; element++) {
+        u64 bits = read_element(request.bytes + element * bytes, bytes);
+        *(u64 *)(regs + detail->dst[element].offset) =
+            access->sign_extends && bytes < 4 ? (u32)sign_extended(bits, bytes) : bits;
+    }
+    Site *site = &warp->sites[op->index];
+    site->sectors += request.space == SPACE_GLOBAL;
+    site->bursts += request.space == SPACE_GLOBAL;
+    if (request.space == SPACE_SHARED)
+        site->wavefronts += groups_in_use(warp->lanes, 2 * shared_group_size(width));
+    return op + 1;
+}
+
+const Level AT_LEVEL(level) = {
+    .alu = alu_handlers,
+    .accesses = accesses,
+    .describe_and_access = describe_and_access,
+    .access_lane_by_lane = access_lane_by_lane,
+    .load_uniform = load_uniform,
+    .spread32 = execute_spread32,
+    .spread64 = execute_spread64,
+};

@@ -1,0 +1,51 @@
+/* Moves one 32-bit word for each lane, by the quickest way that its pattern allows. */
+#pragma once
+
+#include "sim/engine/vector/primitives.h"
+
+ALWAYS_INLINE RunOfWords read_run(const Pattern *pattern, const u8 *bytes, u32 run, PatternKind kind) {
+    if (kind == PATTERN_BROADCASTS)
+        return (RunOfWords){0} + *(const u32 *)(bytes + pattern->run_starts[run]);
+    if (kind == PATTERN_RUNS)
+        return load_run(bytes + pattern->run_starts[run], (u8)(pattern->lanes >> run * RUN_LANES));
+    if (kind == PATTERN_FULL_RUNS)
+        return *(const RunOfWords *)(bytes + pattern->run_starts[run]);
+    return gather_run(bytes, pattern->offsets + run * RUN_LANES);
+}
+
+ALWAYS_INLINE void read_runs(u32 words[WARP_SIZE], const Pattern *pattern, const u8 *bytes, PatternKind kind) {
+    put_runs(words, read_run(pattern, bytes, 0, kind), read_run(pattern, bytes, 1, kind));
+    put_runs(words + 2 * RUN_LANES, read_run(pattern, bytes, 2, kind), read_run(pattern, bytes, 3, kind));
+}
+
+/* Inactive lanes get anything. */
+ALWAYS_INLINE void read_words(u32 words[WARP_SIZE], const Pattern *pattern, const u8 *bytes) {
+    if (pattern->kind == PATTERN_DENSE)
+        copy_words(words, bytes);
+    else if (pattern->kind == PATTERN_BROADCASTS)
+        read_runs(words, pattern, bytes, PATTERN_BROADCASTS);
+    else if (pattern->kind == PATTERN_FULL_RUNS)
+        read_runs(words, pattern, bytes, PATTERN_FULL_RUNS);
+    else if (pattern->kind == PATTERN_RUNS)
+        read_runs(words, pattern, bytes, PATTERN_RUNS);
+    else
+        read_runs(words, pattern, bytes, PATTERN_SCATTERED);
+}
+
+/* When lanes store to one address the lowest wins, as on the H100. So the highest goes first. */
+#define FOR_EACH_BIT_DOWN(bit, mask)                                                                        \
+    for (u32 bit##_left = (mask), bit = 0; bit##_left && (bit = 31 - (u32)__builtin_clz(bit##_left), true); \
+         bit##_left ^= 1U << bit)
+
+ALWAYS_INLINE void write_words(const u32 words[WARP_SIZE], const Pattern *pattern, u8 *bytes) {
+    if (pattern->kind == PATTERN_DENSE) {
+        copy_words((u32 *)bytes, words);
+    } else if (pattern->kind == PATTERN_RUNS || pattern->kind == PATTERN_FULL_RUNS) {
+        for (u32 run = RUN_COUNT; run-- > 0;)
+            store_run(bytes + pattern->run_starts[run], words + run * RUN_LANES,
+                      (u8)(pattern->lanes >> run * RUN_LANES));
+    } else {
+        FOR_EACH_BIT_DOWN(lane, pattern->lanes)
+        *(u32 *)(bytes + pattern->offsets[lane]) = words[lane];
+    }
+}
