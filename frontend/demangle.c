@@ -21,3 +21,15 @@ size_t name_length_without_parameters(const char *name) {
     }
     return length;
 }
+
+bool is_called(const char *demangled, const char *name) {
+    size_t length = strlen(name);
+    for (const char *start = demangled; start;) {
+        if (strncmp(start, name, length) == 0 && strchr("(<", start[length]))
+            return true;
+        const char *scope = strstr(start, "::");
+        bool anonymous = strncmp(start, "(anonymous", strlen("(anonymous")) == 0;
+        start = scope && (anonymous || scope < start + strcspn(start, "(<")) ? scope + 2 : NULL;
+    }
+    return false;
+}

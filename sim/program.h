@@ -13,6 +13,7 @@
 #define SHARED_WINDOW 0x0100000000000000U
 #define LOCAL_WINDOW 0x0200000000000000U
 #define PARAM_WINDOW 0x0300000000000000U
+#define FUNCTION_WINDOW 0x0400000000000000U /* where pointers to functions point */
 #define WINDOW_BYTES 0x100000000U
 
 /* Values of 8 and 16 bits live in the low bits of a REG_32, whose other bits mean nothing. */
@@ -209,6 +210,7 @@ typedef struct {
 typedef struct {
     const char *name; /* demangled; may be NULL for a parameter */
     u32 offset, size;
+    enum { HOLDS_BITS, HOLDS_INTEGER, HOLDS_FLOAT } holds; /* how a scalar parameter is declared */
 } Variable;
 
 typedef struct Program {

@@ -2,7 +2,6 @@
 
 #include "frontend/demangle.h"
 
-#define FUNCTION_ADDRESSES 0x0400000000000000U
 enum { FUNCTION_SPACING = 16 };
 
 typedef struct {
@@ -246,7 +245,7 @@ Symbol *index_lookup(const ModuleIndex *index, const SourceUnit *unit, Text name
 
 u64 function_address(const Symbol *function) {
     u64 kernels = function->kind == SYMBOL_KERNEL ? WINDOW_BYTES * FUNCTION_SPACING : 0;
-    return FUNCTION_ADDRESSES + kernels + (u64)(u32)(function->index + 1) * FUNCTION_SPACING;
+    return FUNCTION_WINDOW + kernels + (u64)(u32)(function->index + 1) * FUNCTION_SPACING;
 }
 
 /* Any mention outside a call takes an address. Errors are left for whoever parses the definition in earnest. */

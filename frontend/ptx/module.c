@@ -1,6 +1,7 @@
 #include "frontend/ptx/module.h"
 
 #include "frontend/ptx/decode.h"
+#include "frontend/ptx/source_lines.h"
 #include "sim/services/heap.h"
 
 typedef struct {
@@ -67,6 +68,14 @@ PtxSource ptx_module_source(const PtxModule *module, u32 index) {
 
 u32 ptx_module_source_count(const PtxModule *module) {
     return module->index.unit_count;
+}
+
+void ptx_visit_user_files(const PtxModule *module, void (*visit)(void *context, const char *path), void *context) {
+    for (u32 unit = 0; unit < module->index.unit_count; unit++) {
+        FOR_EACH(file, &module->index.units[unit].files)
+            if (!is_system_header(file->value))
+                visit(context, file->value);
+    }
 }
 
 u32 ptx_variable_count(const PtxModule *module) {

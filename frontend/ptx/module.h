@@ -21,6 +21,9 @@ void ptx_module_close(PtxModule *module);
 PtxSource ptx_module_source(const PtxModule *module, u32 index);
 u32 ptx_module_source_count(const PtxModule *module);
 
+/* Visits the source files that line information names, without CUDA's and the system's headers. */
+void ptx_visit_user_files(const PtxModule *module, void (*visit)(void *context, const char *path), void *context);
+
 /* A __device__, __constant__ or __managed__ variable. */
 typedef struct {
     const char *symbol;

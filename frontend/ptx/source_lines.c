@@ -21,13 +21,19 @@ typedef struct {
     bool system;
 } SourceFile;
 
+bool is_system_header(const char *path) {
+    for (u32 i = 0; i < COUNT_OF(SYSTEM_HEADERS); i++)
+        if (fnmatch(SYSTEM_HEADERS[i], path, 0) == 0)
+            return true;
+    return false;
+}
+
 static const SourceFile *file_at(SourceLines *lines, const char *path) {
     MapEntry *entry = map_entry(&lines->files, (uintptr_t)path, NO_TEXT);
     if (!entry->value) {
         SourceFile *file = entry->value = ARENA_ARRAY(lines->arena, SourceFile, 1);
         file->path = arena_text(lines->arena, path, strlen(path));
-        for (u32 i = 0; i < COUNT_OF(SYSTEM_HEADERS); i++)
-            file->system |= fnmatch(SYSTEM_HEADERS[i], path, 0) == 0;
+        file->system = is_system_header(path);
     }
     return entry->value;
 }

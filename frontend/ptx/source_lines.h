@@ -11,6 +11,9 @@ typedef struct {
     Map line_indices, latest_locations, files, function_names;
 } SourceLines;
 
+/* Whether a file is CUDA's or the system's, and so not the user's. */
+bool is_system_header(const char *path);
+
 /* What follows .loc. Returns the new location, or `current` for one that names no line. */
 u32 parse_location(SourceLines *lines, Lexer *lexer, SourceUnit *unit, u32 current);
 

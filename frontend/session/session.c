@@ -214,7 +214,7 @@ void session_release(SessionLaunch *launch) {
     free(launch);
 }
 
-GsStatus session_run(Session *session, const Launch *launch, SessionLaunch **out, GsError *err) {
+GsStatus session_execute(Session *session, const Launch *launch, SessionLaunch **out, GsError *err) {
     Findings findings = {0};
     *out = NULL;
     LaunchVerdict verdict = launch_validate(session->device, launch, &findings);
@@ -225,7 +225,13 @@ GsStatus session_run(Session *session, const Launch *launch, SessionLaunch **out
     for (RunState state; (state = session_advance(*out, SLICE_SECONDS)) != RUN_FINISHED;)
         if (state == RUN_STUCK)
             session_abort_deadlocked(*out);
-    session_finish(*out);
+    return GS_OK;
+}
+
+GsStatus session_run(Session *session, const Launch *launch, SessionLaunch **out, GsError *err) {
+    GS_TRY(session_execute(session, launch, out, err));
+    if (*out)
+        session_finish(*out);
     return GS_OK;
 }
 
@@ -258,6 +264,8 @@ void session_add_result_check(Session *session, const ResultCheck *check) {
     if (check->verdict != RESULT_DIFFERENT)
         return;
     Findings findings = {0};
-    findings_add(&findings, FINDING_MISMATCH, "%s", check->message);
+    Finding *finding = findings_add(&findings, FINDING_MISMATCH, "%s", check->message);
+    if (check->place.file)
+        finding_add_place(finding, check->place.file, check->place.line)->role = must_strdup("writes that array");
     session_add_findings(session, check->kernel, &findings);
 }

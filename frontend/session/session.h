@@ -23,6 +23,9 @@ typedef struct SessionLaunch SessionLaunch;
  * reported as a finding and leaves *out NULL. */
 GsStatus session_run(Session *session, const Launch *launch, SessionLaunch **out, GsError *err);
 
+/* session_run without session_finish, for a caller that first looks at the result. */
+GsStatus session_execute(Session *session, const Launch *launch, SessionLaunch **out, GsError *err);
+
 /* The same in slices, for a launch that launch_validate has passed. Several may be under way. */
 GsStatus session_start(Session *session, const Launch *launch, SessionLaunch **out, GsError *err);
 
@@ -68,6 +71,7 @@ typedef struct {
     u64 launch;          /* its position in the trace, from 0 */
     u64 bytes;           /* how many were compared */
     const char *message; /* the first difference by array and element, its size and its cause; NULL if identical */
+    SourceLine place;    /* for the finding alone: a line that wrote that array, unless `file` is NULL */
 } ResultCheck;
 
 void session_add_result_check(Session *session, const ResultCheck *check);

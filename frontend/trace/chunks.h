@@ -7,7 +7,6 @@
 
 #include <zstd.h>
 
-#define CHUNK_FOLDER "memory"
 #define ZERO_CHUNK "zero"
 
 enum { CHUNK_BYTES = 4 << 20, INLINE_CHUNK_BYTES = 32 };

@@ -92,6 +92,10 @@ u64 element_rounded(const Element *float_element, f64 value) {
     u64 sign = signbit(value) ? sign_bit(float_element) : 0, infinity = (u64)top << fraction_bits;
     if (isnan(value))
         return sign_bit(float_element) - 1;
+    if (float_element->bytes == sizeof(f32))
+        return element_load(float_element, &(f32){(f32)value});
+    if (float_element->bytes == sizeof(f64))
+        return element_load(float_element, &value);
     if (isinf(value) || value == 0)
         return sign | (value == 0 ? 0 : infinity);
     int exponent = MAX(ilogb(value) + top / 2, 1);

@@ -5,6 +5,9 @@
 
 #define TRACE_FILE "trace.json"
 #define PARTIAL_TRACE_FILE "trace.partial.json"
+#define CHUNK_FOLDER "memory"
+#define PTX_FOLDER "ptx"
+#define SOURCE_FOLDER "source"
 
 /* In all of these, `folder` is as realpath gives it. */
 

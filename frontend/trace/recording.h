@@ -6,8 +6,9 @@
 
 typedef struct Recording Recording;
 
-/* Creates the folder if need be, and keeps other recordings out of it. */
-GsStatus recording_begin(const char *folder, Recording **out, GsError *err);
+/* Creates the folder if need be, and keeps other recordings out of it. The trace `takes_sources` that its PTX names
+ * only if that PTX comes from the user's own program. */
+GsStatus recording_begin(const char *folder, bool takes_sources, Recording **out, GsError *err);
 
 /* The folder's absolute path, for trace_writer_open in the program's processes. */
 const char *recording_folder(const Recording *recording);

@@ -54,6 +54,11 @@ static int by_address(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+const Region *regions_find(const Regions *regions, u64 address) {
+    Region key = {.address = address};
+    return regions->count ? bsearch(&key, regions->items, regions->count, sizeof key, by_address) : NULL;
+}
+
 GsStatus regions_read(const json_t *entry, Regions *regions, GsError *err) {
     json_t *list = NULL, *json;
     size_t index;

@@ -22,6 +22,9 @@ const char *region_kind_name(MemoryKind kind);
 /* Adds a launch's regions in address order. Refuses any that overlap. */
 GsStatus regions_read(const json_t *entry, Regions *regions, GsError *err);
 
+/* The one that starts at `address`, or NULL. */
+const Region *regions_find(const Regions *regions, u64 address);
+
 static inline const char *region_chunk(const json_t *names, u64 index) {
     return json_string_value(json_array_get(names, index));
 }

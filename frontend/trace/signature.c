@@ -46,7 +46,7 @@ static void read_demangled(const char *name, Parameter *parameters, u32 count) {
         memset(parameters, 0, count * sizeof *parameters);
 }
 
-Parameter *signature_read(Arena *arena, const char *symbol, u32 count, const json_t *known) {
+Parameter *signature_read(Arena *arena, const char *symbol, const Variable *params, u32 count, const json_t *known) {
     Parameter *parameters = ARENA_ARRAY(arena, Parameter, count);
     char *demangled = demangle(symbol);
     read_demangled(demangled, parameters, count);
@@ -58,7 +58,8 @@ Parameter *signature_read(Arena *arena, const char *symbol, u32 count, const jso
         const char *name = json_string_value(json_object_get(entry, "name"));
         char position[16];
         snprintf(position, sizeof position, "arg%u", i);
-        name = name && *name ? name : position;
+        if (!name || !*name)
+            name = params[i].name ? params[i].name : position;
         if (type)
             parameters[i] = signature_read_type(type, strlen(type));
         parameters[i].name = arena_text(arena, name, strlen(name));

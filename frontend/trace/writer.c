@@ -156,7 +156,8 @@ static GsStatus save_ptx(TraceWriter *writer, const PtxModule *module, json_t **
     for (u32 i = 0; i < ptx_module_source_count(module) && status == GS_OK; i++) {
         PtxSource source = ptx_module_source(module, i);
         char *name;
-        status = trace_file_keep(writer->folder, "ptx", source.name, ".ptx", source.text, source.length, &name, err);
+        status =
+            trace_file_keep(writer->folder, PTX_FOLDER, source.name, ".ptx", source.text, source.length, &name, err);
         json_array_append_new(names, json_string(name));
         free(name);
     }
@@ -203,7 +204,7 @@ static json_t *launch_json(const TracedLaunch *launch, json_t *ptx, const Memory
     if (launch->cooperative)
         json_object_set_new(entry, "cooperative", json_true());
     Arena arena = {0};
-    const Parameter *parameters = signature_read(&arena, launch->symbol, launch->param_count, NULL);
+    const Parameter *parameters = signature_read(&arena, launch->symbol, launch->params, launch->param_count, NULL);
     json_t *arguments = json_array();
     for (u32 i = 0; i < launch->param_count; i++) {
         const u8 *bytes = (const u8 *)launch->param_bytes + launch->params[i].offset;

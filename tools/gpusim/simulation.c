@@ -75,7 +75,7 @@ GsStatus simulation_run(Request *request, Simulation *simulation, GsError *err) 
     GS_TRY(folder_create_temporary(&simulation->scratch, err));
     Recording *recording = NULL;
     if (request->save_folder) {
-        GS_TRY(recording_begin(request->save_folder, &recording, err));
+        GS_TRY(recording_begin(request->save_folder, simulation->target.kind != TARGET_TRACE, &recording, err));
         snprintf(options->save_folder, sizeof options->save_folder, "%s", recording_folder(recording));
     }
     options->shows_progress = can_show_progress(request);

@@ -88,7 +88,10 @@ static void declare_kernel_parameters(Lowering *lw, const Parameters *formals) {
         /* Compilers number the parameters after the kernel's name; any other name was chosen by a person. */
         bool generated = memmem(symbol->name.start, symbol->name.length, "_param_", strlen("_param_"));
         const char *name = generated ? NULL : arena_text(&program->arena, symbol->name.start, symbol->name.length);
-        program->params[program->param_count++] = (Variable){name, (u32)symbol->offset, (u32)symbol->size};
+        Variable *param = &program->params[program->param_count++];
+        *param = (Variable){name, (u32)symbol->offset, (u32)symbol->size, HOLDS_BITS};
+        if (type_kind(symbol->type) != KIND_BITS && type_bytes(symbol->type) == symbol->size)
+            param->holds = type_kind(symbol->type) == KIND_FLOAT ? HOLDS_FLOAT : HOLDS_INTEGER;
         program->param_bytes = (u32)(symbol->offset + symbol->size);
     }
 }

@@ -23,7 +23,7 @@ static GsStatus replay_on_device(Replay *replay, Trace *trace, GsError *err) {
     const char *gpu = options->gpu_chosen ? NULL : trace_gpu(trace);
     bool described = !gpu || gpu_find_built_in(gpu, &options->device.gpu);
     Session *session;
-    GS_TRY(session_open(options, memory_create(DEFAULT_DEVICE_BASE, DEFAULT_DEVICE_SPAN), &session, err));
+    GS_TRY(session_open(options, trace_create_memory(trace), &session, err));
     if (!described)
         session_add_note(session, "gpusim has no description of the trace's GPU, '%s'; --gpu FILE gives one", gpu);
     GsStatus status = trace_replay(trace, replay->ptx.items, replay->ptx.count, session, err);

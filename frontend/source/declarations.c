@@ -1,0 +1,137 @@
+#include "frontend/source/declarations.h"
+
+void declarations_free(Declarations *declarations) {
+    arena_free(&declarations->arena);
+    VEC_FREE(declarations);
+}
+
+#ifndef CLANG_LIBRARY
+
+GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, Declarations *out, GsError *err) {
+    (void)files, (void)file_count, (void)main, (void)out;
+    return gs_fail(err, GS_UNSUPPORTED, "this gpusim was built without libclang (package libclang-dev)");
+}
+
+#else
+
+#include <clang-c/Index.h>
+#include <dlfcn.h>
+#include <string.h>
+
+// clang-format off
+#define CLANG_FUNCTIONS(X) \
+    X(createIndex) X(disposeIndex) X(parseTranslationUnit) X(disposeTranslationUnit) X(getTranslationUnitCursor) \
+    X(visitChildren) X(getCursorLocation) X(Location_isInSystemHeader) X(getCursorSpelling) X(Cursor_getMangling) \
+    X(getCursorType) X(getCanonicalType) X(getTypeSpelling) X(isInvalidDeclaration) X(getCString) X(disposeString)
+// clang-format on
+
+typedef struct {
+#define X(name) __typeof__(clang_##name) *name;
+    CLANG_FUNCTIONS(X)
+#undef X
+    Declarations *found;
+    VEC(Declared) parameters; /* of the function being visited */
+    bool is_kernel, saw_cuda;
+} Clang;
+
+/* CUDA 13 no longer has a header that clang asks for. */
+#define STAND_IN_FOLDER "/gpusim"
+static const struct CXUnsavedFile STAND_IN = {STAND_IN_FOLDER "/texture_fetch_functions.h", "", 0};
+
+static const char *const ARGUMENTS[] = {"-xcuda",     "--cuda-device-only", "--cuda-gpu-arch=sm_80",
+                                        "-nocudalib", "-std=c++17",         "-ferror-limit=0",
+                                        "-w",         "-idirafter",         STAND_IN_FOLDER};
+
+static GsStatus load(Clang *clang, GsError *err) {
+    void *library = dlopen(CLANG_LIBRARY, RTLD_LAZY | RTLD_LOCAL); /* LLVM does not bear unloading */
+    if (!library)
+        return gs_fail(err, GS_UNSUPPORTED, "libclang is not installed here");
+#define X(name)                                          \
+    if (!(clang->name = dlsym(library, "clang_" #name))) \
+        return gs_fail(err, GS_UNSUPPORTED, "libclang: %s", dlerror());
+    CLANG_FUNCTIONS(X)
+#undef X
+    return GS_OK;
+}
+
+static const char *keep(const Clang *clang, CXString string) {
+    const char *text = clang->getCString(string);
+    const char *copy = arena_text(&clang->found->arena, text ? text : "", text ? strlen(text) : 0);
+    clang->disposeString(string);
+    return copy;
+}
+
+static Declared declared(const Clang *clang, CXCursor cursor) {
+    const char *type = keep(clang, clang->getTypeSpelling(clang->getCanonicalType(clang->getCursorType(cursor))));
+    bool known = !clang->isInvalidDeclaration(cursor) && !strstr(type, "type-parameter");
+    return (Declared){keep(clang, clang->getCursorSpelling(cursor)), known ? type : NULL};
+}
+
+static enum CXChildVisitResult visit_function(CXCursor cursor, CXCursor parent __attribute__((unused)), void *context) {
+    Clang *clang = context;
+    clang->is_kernel |= cursor.kind == CXCursor_CUDAGlobalAttr;
+    if (cursor.kind == CXCursor_ParmDecl)
+        VEC_PUSH(&clang->parameters, declared(clang, cursor));
+    return CXChildVisit_Continue;
+}
+
+static void add_declaration(Clang *clang, CXCursor cursor) {
+    bool is_function = cursor.kind != CXCursor_VarDecl;
+    clang->parameters.count = 0;
+    clang->is_kernel = false;
+    if (is_function)
+        clang->visitChildren(cursor, visit_function, clang);
+    if (is_function && !clang->is_kernel)
+        return;
+    bool has_symbol = cursor.kind != CXCursor_FunctionTemplate && !clang->isInvalidDeclaration(cursor);
+    Declaration declaration = {.self = declared(clang, cursor),
+                               .symbol = has_symbol ? keep(clang, clang->Cursor_getMangling(cursor)) : NULL,
+                               .is_function = is_function,
+                               .parameters = arena_copy(&clang->found->arena, clang->parameters.items,
+                                                        clang->parameters.count, sizeof(Declared)),
+                               .parameter_count = clang->parameters.count};
+    VEC_PUSH(clang->found, declaration);
+}
+
+static enum CXChildVisitResult visit_scope(CXCursor cursor, CXCursor parent __attribute__((unused)), void *context) {
+    Clang *clang = context;
+    if (clang->Location_isInSystemHeader(clang->getCursorLocation(cursor))) {
+        if (!clang->saw_cuda && cursor.kind == CXCursor_StructDecl)
+            clang->saw_cuda = strcmp(keep(clang, clang->getCursorSpelling(cursor)), "dim3") == 0;
+        return CXChildVisit_Continue;
+    }
+    if (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
+        cursor.kind == CXCursor_VarDecl)
+        add_declaration(clang, cursor);
+    bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
+                    cursor.kind == CXCursor_UnexposedDecl;
+    return is_scope ? CXChildVisit_Recurse : CXChildVisit_Continue;
+}
+
+GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, Declarations *out, GsError *err) {
+    Clang clang = {.found = out};
+    GS_TRY(load(&clang, err));
+    struct CXUnsavedFile *unsaved = NEW_ARRAY(struct CXUnsavedFile, file_count + 1);
+    for (u32 i = 0; i < file_count; i++)
+        unsaved[i] = (struct CXUnsavedFile){files[i].name, files[i].text, files[i].length};
+    unsaved[file_count] = STAND_IN;
+    CXIndex index = clang.createIndex(0, 0);
+    char *path = must_format("%s%s", *files[main].name == '/' ? "" : "./", files[main].name); /* never an option */
+    unsaved[main].Filename = path;
+    CXTranslationUnit unit =
+        clang.parseTranslationUnit(index, path, ARGUMENTS, COUNT_OF(ARGUMENTS), unsaved, file_count + 1,
+                                   CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing);
+    if (unit) {
+        clang.visitChildren(clang.getTranslationUnitCursor(unit), visit_scope, &clang);
+        clang.disposeTranslationUnit(unit);
+    }
+    clang.disposeIndex(index);
+    VEC_FREE(&clang.parameters);
+    free(unsaved);
+    free(path);
+    if (!unit)
+        return gs_fail(err, GS_BAD_INPUT, "libclang cannot parse %s", files[main].name);
+    return clang.saw_cuda ? GS_OK : gs_fail(err, GS_UNSUPPORTED, "libclang does not find the CUDA toolkit's headers");
+}
+
+#endif

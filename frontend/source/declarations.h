@@ -1,0 +1,35 @@
+/* The kernels and variables that CUDA source declares, through libclang. */
+#pragma once
+
+#include "sim/base/alloc.h"
+#include "sim/base/error.h"
+
+typedef struct {
+    const char *name, *text;
+    size_t length;
+} SourceText;
+
+typedef struct {
+    const char *name;
+    const char *type; /* with typedefs resolved; NULL where it depends on a template, or is in error */
+} Declared;
+
+typedef struct {
+    Declared self;
+    const char *symbol; /* NULL for a template */
+    bool is_function;
+    Declared *parameters;
+    u32 parameter_count;
+} Declaration;
+
+/* All zeros is an empty list. */
+typedef struct {
+    Declaration *items;
+    u32 count, capacity;
+    Arena arena;
+} Declarations;
+
+/* Parses files[main] and adds what it declares outside system headers. The other files stand in for those of their
+ * names. Fails with GS_UNSUPPORTED where libclang or CUDA's headers are missing. */
+GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, Declarations *out, GsError *err);
+void declarations_free(Declarations *declarations);

@@ -1,0 +1,51 @@
+/* Sets a device up for a trace's launches, one after another: memory, module, kernel and arguments. */
+#pragma once
+
+#include "frontend/trace/buffers.h"
+#include "frontend/trace/chunks.h"
+#include "frontend/trace/modules.h"
+#include "frontend/trace/translation.h"
+
+/* Memory that has a name: a buffer, a variable, or what a parameter points to. */
+typedef struct {
+    const char *name;
+    u64 address;
+    const Element *element; /* may be NULL */
+} Array;
+
+typedef struct {
+    const Trace *trace;
+    Device *device;
+    TraceModules modules;
+    ChunkStore chunks;
+    Buffers buffers;
+    Translation translation;
+    VEC(Allocation *) mapped; /* for `regions`, in their order */
+
+    /* The launch that was set up last. It points into that launch's JSON. */
+    Launch launch;
+    const Program *program;
+    TraceModule *module;
+    Regions regions;
+    const Parameter *parameters;
+    VEC(Array) arrays;
+    Arena arena;
+} Stage;
+
+/* The device's memory must come from trace_create_memory. `ptx`, unless `ptx_count` is 0, replaces the trace's. */
+Stage stage_create(const Trace *trace, Device *device, const PtxSource *ptx, u32 ptx_count);
+void stage_free(Stage *stage);
+
+/* Of the recorded allocations, only this launch's stay in memory. */
+GsStatus stage_launch(Stage *stage, const json_t *entry, GsError *err);
+
+/* The array that starts last at or before `address`, in the same allocation; or NULL. */
+const Array *stage_array_at(const Stage *stage, u64 address);
+
+/* Whether any instruction of the staged kernel passes the test. */
+bool stage_has_insn(const Stage *stage, bool (*test)(const Insn *insn));
+bool is_indirect_call(const Insn *insn);
+
+static inline bool entry_is_recorded(const json_t *entry) {
+    return json_object_get(entry, "memory") != NULL;
+}
