@@ -98,7 +98,8 @@ struct Warp {
 
     u8 *local; /* word w of lane l is word w * 32 + l */
     u32 local_capacity;
-    u8 *saved_uniforms;    /* of each loose path, by its lowest lane */
+    u8 *saved_uniforms; /* of each loose path, by its lowest lane */
+    _Alignas(CACHE_LINE) Lanes scratch;
     Path paths[WARP_SIZE]; /* the one to run first comes last */
 };
 

@@ -11,10 +11,19 @@ typedef bool pred;
 #define IS_PRED(type) _Generic((type)0, bool : true, default : false)
 #define IS_F32(type) _Generic((type)0, f32 : true, default : false)
 
-#define SOURCE(type, at, uniform, lane) \
-    (IS_PRED(type) ? (type)has_lane(*(const u32 *)(at), (lane)) : ((const type *)(at))[(uniform) ? 0 : (lane)])
+/* What is the same for all lanes is read before the loop, where no store can be in its way. */
+#define OPEN_SOURCE(type, name)                         \
+    const type *name = (const type *)(regs + op->name); \
+    const type name##_single = *name;                   \
+    const u32 name##_mask = *(const u32 *)name
+#define OPEN_SOURCES(A, B, C) \
+    OPEN_SOURCE(HELD_##A, a); \
+    OPEN_SOURCE(HELD_##B, b); \
+    OPEN_SOURCE(HELD_##C, c)
+#define SOURCE(type, name, uniform, lane) \
+    (IS_PRED(type) ? (type)has_lane(name##_mask, (lane)) : (type)((uniform) ? name##_single : name[lane]))
 
-/* How each type of result is held until it is written. */
+/* How each type is held in memory. */
 #define HELD_pred u32
 #define HELD_u32 u32
 #define HELD_s32 s32
@@ -33,19 +42,22 @@ ALWAYS_INLINE void write_mask(const Op *op, u8 *regs, const Warp *warp, u32 mask
     *to = op->care & warp->care ? (*to & ~warp->lanes) | (mask & warp->lanes) : mask;
 }
 
-ALWAYS_INLINE void write_lanes(const Op *op, u8 *regs, const Warp *warp, const void *held, size_t bytes,
-                               bool is_float) {
-    u32 *words = (u32 *)(regs + op->dst), fixed[WARP_SIZE];
-    if (LIKELY(!(op->care & warp->care))) {
-        for (size_t part = 0; part < bytes / sizeof(u32); part++)
-            copy_words(words + part * WARP_SIZE, (const u32 *)held + part * WARP_SIZE);
-    } else if (bytes == sizeof(u64)) {
-        blend64((u64 *)words, held, warp->lanes);
-    } else {
-        FOR_EACH_LANE(lane)
-        fixed[lane] = is_float ? with_gpu_nan(((const u32 *)held)[lane]) : ((const u32 *)held)[lane];
-        blend32(words, fixed, warp->lanes);
-    }
+__attribute__((noinline)) HANDLER(finish_words) {
+    blend32((u32 *)(regs + op->dst), warp->scratch.b32, warp->lanes);
+    CONTINUE_AT(op + 1, regs, warp);
+}
+
+static __attribute__((noinline)) HANDLER(finish_floats) {
+    u32 *to = (u32 *)(regs + op->dst), lanes = warp->lanes;
+    INDEPENDENT_LANES
+    FOR_EACH_LANE(lane)
+    to[lane] ^= (to[lane] ^ with_gpu_nan(warp->scratch.b32[lane])) & -(u32)has_lane(lanes, lane);
+    CONTINUE_AT(op + 1, regs, warp);
+}
+
+static __attribute__((noinline)) HANDLER(finish_longs) {
+    blend64((u64 *)(regs + op->dst), warp->scratch.b64, warp->lanes);
+    CONTINUE_AT(op + 1, regs, warp);
 }
 
 ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_t bytes, bool is_float) {
@@ -62,19 +74,21 @@ ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_
 #define ROW_AT(id, A, B, C, form, lane) \
     row_##id(SOURCE(A, a, (form)&1, lane), SOURCE(B, b, (form)&2, lane), SOURCE(C, c, (form)&4, lane))
 
-#define LANE_FORM(id, D, A, B, C, form)                                                   \
-    static inline HANDLER(execute_##id##_##form) {                                        \
-        const u8 *a = regs + op->a, *b = regs + op->b, *c = regs + op->c;                 \
-        _Alignas(64) HELD_##D held[WARP_SIZE];                                            \
-        FOR_EACH_LANE(lane)                                                               \
-        held[lane] = HOLD(D, ROW_AT(id, A, B, C, form, lane));                            \
-        if (IS_PRED(D) && IS_PRED(A))                                                     \
-            write_mask(op, regs, warp, OVER_MASKS(id, *(const u32 *)a, *(const u32 *)b)); \
-        else if (IS_PRED(D))                                                              \
-            write_mask(op, regs, warp, pack_flags((const u32 *)held));                    \
-        else                                                                              \
-            write_lanes(op, regs, warp, held, sizeof *held, IS_F32(D));                   \
-        CONTINUE_AT(op + 1, regs, warp);                                                  \
+#define LANE_FORM(id, D, A, B, C, form)                                                                               \
+    static inline HANDLER(execute_##id##_##form) {                                                                    \
+        OPEN_SOURCES(A, B, C);                                                                                        \
+        bool careful = op->care & warp->care;                                                                         \
+        HELD_##D flags[WARP_SIZE], *to = IS_PRED(D) ? flags : result_place(op, regs, warp, careful);                  \
+        INDEPENDENT_LANES                                                                                             \
+        FOR_EACH_LANE(lane)                                                                                           \
+        to[lane] = HOLD(D, ROW_AT(id, A, B, C, form, lane));                                                          \
+        if (IS_PRED(D))                                                                                               \
+            write_mask(op, regs, warp, IS_PRED(A) ? OVER_MASKS(id, a_mask, b_mask) : pack_flags((const u32 *)flags)); \
+        else if (UNLIKELY(careful))                                                                                   \
+            return (IS_F32(D)                  ? finish_floats                                                        \
+                    : sizeof(D) == sizeof(u64) ? finish_longs                                                         \
+                                               : finish_words)(op, regs, warp);                                       \
+        CONTINUE_AT(op + 1, regs, warp);                                                                              \
     }
 
 #define DEFINE3(id, spellings, unit, flags, D, A, B, C, ...)                                  \
@@ -82,7 +96,7 @@ ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_
         return __VA_ARGS__;                                                                   \
     }                                                                                         \
     static HANDLER(execute_##id##_uniform) {                                                  \
-        const u8 *a = regs + op->a, *b = regs + op->b, *c = regs + op->c;                     \
+        OPEN_SOURCES(A, B, C);                                                                \
         HELD_##D held = HOLD(D, ROW_AT(id, A, B, C, ALU_UNIFORM, 0));                         \
         write_uniform(op, regs, &held, sizeof held, IS_F32(D));                               \
         CONTINUE_AT(op + 1, regs, warp);                                                      \
@@ -94,10 +108,11 @@ ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_
 #define ROW1(id, spellings, unit, flags, D, A, ...) DEFINE3(id, spellings, unit, flags, D, A, pred, pred, __VA_ARGS__)
 #define ROW2(id, spellings, unit, flags, D, A, B, ...) \
     DEFINE3(id, spellings, unit, flags, D, A, B, pred, __VA_ARGS__) DEFINE_BINARY_FORMS(id, D, A, B, pred)
-#define ROW3(id, spellings, unit, flags, D, A, B, C, ...)                                         \
-    DEFINE3(id, spellings, unit, flags, D, A, B, C, __VA_ARGS__)                                  \
-    DEFINE_BINARY_FORMS(id, D, A, B, C) LANE_FORM(id, D, A, B, C, 3) LANE_FORM(id, D, A, B, C, 4) \
-        LANE_FORM(id, D, A, B, C, 5) LANE_FORM(id, D, A, B, C, 6)
+#define ROW3(id, spellings, unit, flags, D, A, B, C, ...)                                  \
+    DEFINE3(id, spellings, unit, flags, D, A, B, C, __VA_ARGS__)                           \
+    DEFINE_BINARY_FORMS(id, D, A, B, C)                                                    \
+    LANE_FORM(id, D, A, B, C, 3) LANE_FORM(id, D, A, B, C, 4) LANE_FORM(id, D, A, B, C, 5) \
+        LANE_FORM(id, D, A, B, C, 6)
 
 ALU_ROWS(ROW1, ROW2, ROW3)
 

@@ -11,6 +11,7 @@
 #define alu_handlers AT_LEVEL(alu_handlers)
 #define execute_spread32 AT_LEVEL(execute_spread32)
 #define execute_spread64 AT_LEVEL(execute_spread64)
+#define finish_words AT_LEVEL(finish_words)
 #define describe_lanes AT_LEVEL(describe_lanes)
 #define pattern_from_steps AT_LEVEL(pattern_from_steps)
 #define find_global_cost AT_LEVEL(find_global_cost)
@@ -22,6 +23,13 @@
 extern const Handler alu_handlers[ALU_COUNT][ALU_FORMS];
 HANDLER(execute_spread32);
 HANDLER(execute_spread64);
+
+/* A careful result goes to the warp's scratch, and a handler like finish_words then moves the active lanes. */
+ALWAYS_INLINE void *result_place(const Op *op, u8 *regs, Warp *warp, bool careful) {
+    return UNLIKELY(careful) ? (void *)&warp->scratch : regs + op->dst;
+}
+
+HANDLER(finish_words);
 
 /* describe.c: finds the pattern of an access's lanes. One that is not kept is built in `scratch`, and leaves the
  * descriptor stale. The pattern is NULL when the addresses lie too far apart. */

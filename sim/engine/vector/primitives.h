@@ -11,6 +11,13 @@
 
 #define FOR_EACH_LANE(lane) for (u32 lane = 0; lane < WARP_SIZE; lane++)
 
+/* Before a loop in which each lane may overwrite its own source, but no other's. */
+#ifdef __clang__
+#define INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
 #define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
 static const _Alignas(64) u32 lane_bits[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
                                                       FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
@@ -92,6 +99,9 @@ ALWAYS_INLINE void copy_words(u32 *to, const void *from) {
 #if defined(__AVX512F__)
     for (u32 lane = 0; lane < WARP_SIZE; lane += 16)
         _mm512_storeu_si512(to + lane, _mm512_loadu_si512((const u32 *)from + lane));
+#elif defined(__AVX2__)
+    for (u32 lane = 0; lane < WARP_SIZE; lane += RUN_LANES)
+        _mm256_storeu_si256((__m256i *)(to + lane), _mm256_loadu_si256((const __m256i *)((const u32 *)from + lane)));
 #else
     for (u32 lane = 0; lane < WARP_SIZE; lane += RUN_LANES)
         *(RunOfWords *)(to + lane) = *(const RunOfWords *)((const u32 *)from + lane);

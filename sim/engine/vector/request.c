@@ -215,15 +215,13 @@ ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 vari
     }
 
     u8 *bytes = region->bytes + (address - region->start);
-    u32 *words = (u32 *)(regs + op->dst);
     if (variant & WORD_STORE) {
-        write_words(words, pattern, bytes);
-    } else if (LIKELY(!(op->care & warp->care))) {
-        read_words(words, pattern, bytes);
+        write_words((const u32 *)(regs + op->dst), pattern, bytes);
     } else {
-        u32 loaded[WARP_SIZE];
-        read_words(loaded, pattern, bytes);
-        blend32(words, loaded, warp->lanes);
+        bool careful = op->care & warp->care;
+        read_words(result_place(op, regs, warp, careful), pattern, bytes);
+        if (UNLIKELY(careful))
+            return finish_words(op, regs, warp);
     }
     CONTINUE_AT(op + 1, regs, warp);
 }

@@ -59,7 +59,7 @@ ALWAYS_INLINE void store_dense(const OpDetail *detail, const u8 *regs, u8 *to, u
     const void *values[4];
     for (u32 element = 0; element < elements; element++)
         values[element] = regs + detail->src[ACCESS_DATA + element].offset;
-#pragma GCC ivdep
+    INDEPENDENT_LANES
     FOR_EACH_LANE(lane)
     for (u32 element = 0; element < elements; element++)
         write_lane(to + (size_t)(lane * elements + element) * bytes, values[element], lane, bytes);
