@@ -23,9 +23,10 @@ typedef struct {
 struct Device {
     DeviceOptions options; /* with the defaults filled in */
     Memory *memory;
-    u64 heap_bytes;                /* the limit for malloc in kernels */
-    struct Heap *heap;             /* NULL until a kernel allocates */
-    struct TextureTable *textures; /* NULL until a texture or surface is made */
+    u64 heap_bytes;                  /* the limit for malloc in kernels */
+    struct Heap *heap;               /* NULL until a kernel allocates */
+    struct TextureTable *textures;   /* NULL until a texture or surface is made */
+    const struct Observer *observer; /* NULL, or set before the first kernel is compiled */
     u64 launches;
     struct Pool *pool;
 };

@@ -13,30 +13,6 @@ typedef struct {
     u32 offset;       /* in the frame */
 } Value;
 
-typedef enum {
-    NODE_ENTER, /* defines the parameters */
-    NODE_ALU,
-    NODE_SPREAD, /* copies a uniform value to every lane */
-    NODE_LANE,
-    NODE_WARP,
-    NODE_LOAD,
-    NODE_STORE,
-    NODE_ATOMIC,
-    NODE_FORGET, /* marks a descriptor stale */
-    NODE_FENCE,
-    NODE_CLOCK,
-    NODE_BARRIER,
-    NODE_BARRIER_RESULT,
-    NODE_POLL, /* src[0] and dst[0] are a digest of the other sources; lanes yield when it repeats */
-    NODE_CALL,
-    NODE_JUMP, /* this and the following end a block */
-    NODE_BRANCH,
-    NODE_SWITCH,
-    NODE_RETURN,
-    NODE_EXIT,
-    NODE_TRAP,
-} NodeKind;
-
 typedef struct Node {
     NodeKind kind;
     AluOp alu;
@@ -137,6 +113,9 @@ u32 alu_form(const Body *body, const Node *node);
 
 void find_visible_nans(Body *body);
 void assign_descriptors(Body *body);
+
+/* Puts a step before each node that the observer asks for. */
+void add_steps(Body *body, const struct Observer *observer);
 
 /* Lays out the frame. Needs liveness. */
 GsStatus assign_slots(Body *body, GsError *err);

@@ -31,7 +31,8 @@ static bool results_vary(const Body *body, const Node *node) {
     if (node->kind != NODE_LOAD)
         return node->kind != NODE_ALU && node->kind != NODE_LANE;
     /* One local address means another place for each lane, and a generic address may be local. */
-    return node->insn->access.space == SPACE_LOCAL || node->insn->access.space == SPACE_GENERIC;
+    Space space = node->insn->access.space;
+    return space == SPACE_LOCAL || space == SPACE_GENERIC || body->kernel->observer;
 }
 
 static void open_wait(Sweep *sweep, u32 block) {

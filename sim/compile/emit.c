@@ -71,7 +71,7 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
     op->offset = (u64)node->insn->access.offset - (u64)node->bias * node->scale;
     op->scale = node->scale;
     op->descriptor = descriptor_offset(emitter, node);
-    op->variant = access_variant(node, op->wide);
+    op->variant = emitter->kernel->observer ? ACCESS_ANY : access_variant(node, op->wide);
     if (node->kind == NODE_STORE)
         op->dst = detail->src[ACCESS_DATA].offset;
     if (emitter->kernel->plain)
@@ -103,12 +103,20 @@ static bool is_block_barrier(const Emitter *emitter, const Node *node) {
 
 static Handler pick_handler(const Emitter *emitter, const Node *node, Op *op, OpDetail *detail) {
     static const Handler fixed[] = {
-        [NODE_LANE] = execute_lane_function, [NODE_FENCE] = execute_fence,
-        [NODE_CLOCK] = execute_clock,        [NODE_BARRIER_RESULT] = execute_barrier_result,
-        [NODE_POLL] = execute_poll,          [NODE_CALL] = execute_call,
-        [NODE_JUMP] = execute_jump,          [NODE_BRANCH] = execute_branch,
-        [NODE_SWITCH] = execute_switch,      [NODE_RETURN] = execute_return,
-        [NODE_EXIT] = execute_exit,          [NODE_TRAP] = execute_trap,
+        [NODE_LANE] = execute_lane_function,
+        [NODE_STEP] = execute_step,
+        [NODE_WATCHED_STEP] = execute_watched_step,
+        [NODE_FENCE] = execute_fence,
+        [NODE_CLOCK] = execute_clock,
+        [NODE_BARRIER_RESULT] = execute_barrier_result,
+        [NODE_POLL] = execute_poll,
+        [NODE_CALL] = execute_call,
+        [NODE_JUMP] = execute_jump,
+        [NODE_BRANCH] = execute_branch,
+        [NODE_SWITCH] = execute_switch,
+        [NODE_RETURN] = execute_return,
+        [NODE_EXIT] = execute_exit,
+        [NODE_TRAP] = execute_trap,
     };
     switch (node->kind) {
     case NODE_ALU: return emitter->level->alu[node->alu][alu_form(emitter->body, node)];
@@ -123,11 +131,17 @@ static Handler pick_handler(const Emitter *emitter, const Node *node, Op *op, Op
     }
 }
 
+static bool is_step(const Node *node) {
+    return node->kind == NODE_STEP || node->kind == NODE_WATCHED_STEP;
+}
+
 static void emit_node(const Emitter *emitter, const BodyBlock *block, const Node *node) {
     Kernel *kernel = emitter->kernel;
     Op *op = &kernel->ops[kernel->op_count];
     OpDetail *detail = &kernel->details[kernel->op_count++];
     *detail = (OpDetail){.insn = node->insn,
+                         .kind = node->kind,
+                         .alu = node->alu,
                          .dst = slots_of(emitter, node->dst, node->dst_count),
                          .src = slots_of(emitter, node->src, node->src_count),
                          .dst_count = node->dst_count,
@@ -139,7 +153,7 @@ static void emit_node(const Emitter *emitter, const BodyBlock *block, const Node
                .index = node->tally,
                .care = CARE_LOOSE | (node->masked ? CARE_DIVERGED : 0) |
                        (node->shows_nan || kernel->plain ? CARE_ALWAYS : 0),
-               .exits = node->kind == NODE_EXIT};
+               .exits = node[is_step(node)].kind == NODE_EXIT};
     if (node == &VEC_LAST(&block->nodes))
         emit_targets(emitter, block, op, detail);
     op->run = pick_handler(emitter, node, op, detail);

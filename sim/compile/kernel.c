@@ -1,5 +1,6 @@
 /* Runs the passes of body.h over each function of a program. */
 #include "sim/compile/body.h"
+#include "sim/observer.h"
 
 static bool callees_read_strongly(const Program *program) {
     for (const Function *function = program->functions + 1; function < program->functions + program->function_count;
@@ -36,6 +37,8 @@ static GsStatus compile_body(Body *body, bool calls_may_poll, GsError *err) {
     legalize(body);
     find_visible_nans(body);
     assign_descriptors(body);
+    if (kernel->observer && kernel->observer->wants_step)
+        add_steps(body, kernel->observer);
 
     GS_TRY(find_liveness(body, err));
     find_masked(body);
@@ -45,6 +48,7 @@ static GsStatus compile_body(Body *body, bool calls_may_poll, GsError *err) {
 GsStatus kernel_compile(const Device *device, const Program *program, Kernel **out, GsError *err) {
     Kernel *kernel = NEW(Kernel);
     kernel->program = program;
+    kernel->observer = device->observer;
     kernel->plain = device->options.plain;
     kernel->routines = ARENA_ARRAY(&kernel->arena, Routine, program->function_count);
     VEC_PUSH(&kernel->branches, program->functions[0].insns);

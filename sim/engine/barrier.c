@@ -2,8 +2,10 @@
 #include "sim/engine/fault.h"
 #include "sim/engine/handlers.h"
 #include "sim/engine/paths.h"
+#include "sim/observer.h"
 
 static void release(Block *block, Barrier *barrier) {
+    NOTIFY(block->observer, barrier_released, block, (u32)(barrier - block->barriers), barrier->waiters);
     FOR_EACH_BIT(index, barrier->reduces ? barrier->waiters : 0) {
         block->warps[index].barrier_yes = barrier->yes;
         block->warps[index].barrier_threads = barrier->threads;
@@ -19,6 +21,7 @@ static bool is_complete(const Block *block, const Barrier *barrier) {
 ALWAYS_INLINE void arrive(Warp *warp, BarrierKind kind, u32 number, u32 threads, u32 lanes) {
     Block *block = warp->block;
     Barrier *barrier = &block->barriers[number];
+    NOTIFY(block->observer, barrier_reached, warp, number, kind, lanes);
     barrier->arrived++;
     barrier->expected = (threads + WARP_SIZE - 1) / WARP_SIZE;
     barrier->waiters |= (u32)(kind != BARRIER_ARRIVE) << warp->index;

@@ -1,6 +1,7 @@
 /* A block's life, and the order in which its warps run: each goes on until it blocks. */
 #include "sim/engine/fault.h"
 #include "sim/engine/paths.h"
+#include "sim/observer.h"
 
 #include <string.h>
 
@@ -31,6 +32,7 @@ static bool create_warps(Block *block, u32 threads) {
     for (u32 index = 0; index < block->warp_count; index++) {
         Warp *warp = &block->warps[index];
         warp->block = block;
+        warp->observer = kernel->observer;
         warp->index = (u8)index;
         warp->shared = block->shared;
         warp->burst_mask = block->worker->run->device->options.burst_bytes - 1;
@@ -100,7 +102,7 @@ static void start_warp(Warp *warp) {
     warp->lanes = warp->live = warp->launched;
     warp->lane_count = warp->launched == ALL_LANES ? WARP_SIZE : bit_count(warp->launched);
     warp->care = CARE_ALWAYS;
-    warp->loose = false;
+    warp->loose = warp->watched = false;
     warp->next_waiting = NOBODY_WAITING;
     warp->wakes_left = WAKES_PER_VISIT;
     warp->polls_left = POLLS_PER_VISIT;
@@ -130,6 +132,20 @@ void block_start(Block *block, u64 ticket) {
     for (u32 index = 0; index < block->warp_count; index++)
         start_warp(&block->warps[index]);
     block_set_passing(block);
+    block->observer = run->kernel->observer;
+    NOTIFY(block->observer, block_started, block);
+}
+
+void block_finish(Block *block) {
+    NOTIFY(block->observer, block_ended, block);
+    block->observer = NULL;
+}
+
+const Op *warp_yield(Warp *warp, const Op *op) {
+    warp->op = op;
+    warp->block->yielded |= 1U << warp->index;
+    warp->block->changed = true;
+    return NULL;
 }
 
 const Op *warp_pause(Warp *warp, const Op *op) {
@@ -209,15 +225,17 @@ BlockState block_run(Block *block) {
         run_warp(block->worker, block->paused, block->paused->op);
     } else {
         block->poll_rounds = 0;
-        block->ready |= block->polling;
-        block->polling = 0;
+        block->ready |= block->polling | block->yielded;
+        block->polling = block->yielded = 0;
     }
     for (;;) {
         run_ready_warps(block);
         if (block->state != BLOCK_RUNNING)
             return block->state;
-        if (!block->alive)
+        if (!block->alive) {
+            block_finish(block);
             return block->state = BLOCK_ENDED;
+        }
         block->changed |= block->progressed;
         bool look_again = block->progressed && block->polling && ++block->poll_rounds < POLL_ROUNDS_PER_VISIT;
         block->progressed = false;

@@ -25,6 +25,33 @@ enum {
     CARE_LOOSE = 4,    /* some lanes are blocked, and may be anywhere; every op has it */
 };
 
+/* What an operation does. */
+typedef enum {
+    NODE_ENTER, /* defines the parameters */
+    NODE_ALU,
+    NODE_SPREAD, /* copies a uniform value to every lane */
+    NODE_LANE,
+    NODE_WARP,
+    NODE_LOAD,
+    NODE_STORE,
+    NODE_ATOMIC,
+    NODE_FORGET, /* marks a descriptor stale */
+    NODE_STEP,   /* shows the next one to the observer */
+    NODE_WATCHED_STEP,
+    NODE_FENCE,
+    NODE_CLOCK,
+    NODE_BARRIER,
+    NODE_BARRIER_RESULT,
+    NODE_POLL, /* src[0] and dst[0] are a digest of the other sources; lanes yield when it repeats */
+    NODE_CALL,
+    NODE_JUMP, /* this and the following end a block */
+    NODE_BRANCH,
+    NODE_SWITCH,
+    NODE_RETURN,
+    NODE_EXIT,
+    NODE_TRAP,
+} NodeKind;
+
 struct Op {
     Handler run;
     u32 dst, a, b, c; /* byte offsets in the frame */
@@ -58,6 +85,8 @@ typedef struct {
 /* What only the slower handlers need to know about an operation. */
 typedef struct {
     const Insn *insn; /* never NULL */
+    NodeKind kind;
+    AluOp alu; /* of a NODE_ALU; it need not be the instruction's own */
     const Slot *dst, *src;
     u32 dst_count, src_count;
     const Op **cases; /* of a switch */
@@ -135,6 +164,7 @@ struct Kernel {
     VEC(UniformRange) uniform_ranges;
     bool ordered; /* some operation waits for its block's turn */
     bool plain;
+    const struct Observer *observer;
 };
 
 const Level *level_handlers(VectorLevel level);

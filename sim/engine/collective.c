@@ -3,6 +3,7 @@
 #include "sim/engine/fault.h"
 #include "sim/engine/handlers.h"
 #include "sim/engine/paths.h"
+#include "sim/observer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -30,6 +31,8 @@ HANDLER(execute_lane_function) {
 
 static void call_function(Warp *warp, const Op *op, u32 lanes, const Lanes *const *sources, Lanes *results) {
     const OpDetail *detail = op_detail(warp, op);
+    if (detail->insn->traits & TRAIT_MEMBER_MASK)
+        NOTIFY(warp->observer, lanes_met, warp, op, lanes, sources[0]->b32);
     warp->op = op;
     detail->insn->warp.fn(&(WarpCall){.active = lanes,
                                       .modifiers = detail->insn->warp.modifiers,

@@ -2,6 +2,7 @@
 #include "sim/engine/fault.h"
 #include "sim/engine/handlers.h"
 #include "sim/engine/paths.h"
+#include "sim/observer.h"
 
 /* There is no timing here. A reading is later than the last by a share of the time so far, so that a loop which
  * waits for the clock ends soon. */
@@ -83,6 +84,16 @@ HANDLER(execute_trap) {
 
 HANDLER(execute_forget) {
     ((Descriptor *)(regs + op->descriptor))->lanes = 0;
+    CONTINUE_AT(op + 1, regs, warp);
+}
+
+HANDLER(execute_step) {
+    return warp->observer->step(warp->observer->self, warp, op + 1);
+}
+
+HANDLER(execute_watched_step) {
+    if (UNLIKELY(warp->watched))
+        return execute_step(op, regs, warp);
     CONTINUE_AT(op + 1, regs, warp);
 }
 

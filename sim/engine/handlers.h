@@ -12,6 +12,8 @@ HANDLER(execute_switch);
 HANDLER(execute_poll);
 HANDLER(execute_trap);
 HANDLER(execute_forget);
+HANDLER(execute_step);
+HANDLER(execute_watched_step);
 HANDLER(execute_fence);
 HANDLER(execute_clock);
 

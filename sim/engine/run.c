@@ -6,6 +6,7 @@
  * turn, which comes when all earlier tickets are done with. */
 #include "sim/engine/fault.h"
 #include "sim/engine/pool.h"
+#include "sim/observer.h"
 
 #include <fenv.h>
 #include <sched.h>
@@ -255,7 +256,8 @@ GsStatus run_start(Device *device, const Launch *launch, Run **out, GsError *err
         GS_TRY(memory_allocate(device->memory, GRID_WORKSPACE_BYTES, MEMORY_DEVICE, &workspace, err));
     const Program *program = launch->kernel->program;
     u64 block_count = dim3_volume(launch->grid), seed = device->options.seed;
-    u32 worker_count = (u32)MIN(device->options.threads, block_count), per_sm = launch_blocks_per_sm(device, launch);
+    u32 worker_count = device->observer ? 1 : (u32)MIN(device->options.threads, block_count),
+        per_sm = launch_blocks_per_sm(device, launch);
     u32 warps = (u32)round_up(dim3_volume(launch->block), WARP_SIZE) / WARP_SIZE;
     Run *run = *out = must_calloc_aligned(1, sizeof(Run));
     run->device = device;
@@ -277,6 +279,7 @@ GsStatus run_start(Device *device, const Launch *launch, Run **out, GsError *err
     }
     prepare_worker(run->workers);
     run->result = (LaunchResult){.blocks = block_count, .warps = block_count * warps, .blocks_per_sm = per_sm};
+    NOTIFY(device->observer, run_started, run);
     return GS_OK;
 }
 
@@ -292,8 +295,15 @@ void run_abort(Run *run, FindingKind why) {
 }
 
 LaunchResult *run_result(Run *run) {
-    if (!run->result.lines)
-        run_tally(run);
+    if (run->result.lines)
+        return &run->result;
+    FOR_EACH(block, &run->parked)
+        if (*block)
+            block_finish(*block);
+    if (run->workers[0].block)
+        block_finish(run->workers[0].block);
+    run_tally(run);
+    NOTIFY(run->kernel->observer, run_ended, run);
     return &run->result;
 }
 
@@ -314,6 +324,8 @@ static void destroy_worker(Worker *worker) {
 void run_destroy(Run *run) {
     if (!run)
         return;
+    if (run->kernel->observer)
+        run_result(run);
     FOR_EACH(block, &run->parked)
         block_destroy(*block);
     for (u32 i = 0; i < run->worker_count; i++)

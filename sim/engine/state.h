@@ -88,6 +88,8 @@ struct Warp {
     const Op *op; /* where it goes on; NULL if the next path must be picked first */
     Frame *frame, *kernel_frame;
     Block *block;
+    const struct Observer *observer;
+    bool watched;
     u32 burst_mask;
     u32 launched; /* the lanes that are threads */
     u32 wakes_left, polls_left;
@@ -132,6 +134,7 @@ struct Block {
     u32 used_barriers;
     u32 ready, alive, polling; /* a bit for each warp */
     u32 without_local;         /* likewise: it has yet to get its local memory */
+    u32 yielded;               /* likewise */
     u32 poll_rounds;
     Warp *paused;
     Warp *warps;
@@ -142,6 +145,8 @@ struct Block {
     u32 *split_warps; /* for each branch, then each line, then the whole block: the warps that split there */
     bool has_split;
     Findings fault;
+    const struct Observer *observer; /* from its start to its end */
+    void *observed;
 };
 
 /* One host thread's share of a run. */
@@ -187,6 +192,7 @@ struct Run {
     VEC(char) output;
     bool finished;
     LaunchResult result;
+    void *observed;
 };
 
 static inline const Kernel *warp_kernel(const Warp *warp) {
@@ -240,6 +246,7 @@ bool warp_claim_local(Warp *warp, const Frame *frame, u32 lanes);
 Block *block_create(Worker *worker);
 void block_destroy(Block *block);
 void block_start(Block *block, u64 ticket);
+void block_finish(Block *block);
 void block_attach(Block *block, Worker *worker);
 BlockState block_run(Block *block);
 const Op *warp_pause(Warp *warp, const Op *op);

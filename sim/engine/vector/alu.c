@@ -108,11 +108,10 @@ ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_
 #define ROW1(id, spellings, unit, flags, D, A, ...) DEFINE3(id, spellings, unit, flags, D, A, pred, pred, __VA_ARGS__)
 #define ROW2(id, spellings, unit, flags, D, A, B, ...) \
     DEFINE3(id, spellings, unit, flags, D, A, B, pred, __VA_ARGS__) DEFINE_BINARY_FORMS(id, D, A, B, pred)
-#define ROW3(id, spellings, unit, flags, D, A, B, C, ...)                                  \
-    DEFINE3(id, spellings, unit, flags, D, A, B, C, __VA_ARGS__)                           \
-    DEFINE_BINARY_FORMS(id, D, A, B, C)                                                    \
-    LANE_FORM(id, D, A, B, C, 3) LANE_FORM(id, D, A, B, C, 4) LANE_FORM(id, D, A, B, C, 5) \
-        LANE_FORM(id, D, A, B, C, 6)
+#define ROW3(id, spellings, unit, flags, D, A, B, C, ...)        \
+    DEFINE3(id, spellings, unit, flags, D, A, B, C, __VA_ARGS__) \
+    DEFINE_BINARY_FORMS(id, D, A, B, C)                          \
+    LANE_FORM(id, D, A, B, C, 3) LANE_FORM(id, D, A, B, C, 4) LANE_FORM(id, D, A, B, C, 5) LANE_FORM(id, D, A, B, C, 6)
 
 ALU_ROWS(ROW1, ROW2, ROW3)
 

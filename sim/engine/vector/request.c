@@ -4,6 +4,7 @@
 #include "sim/engine/paths.h"
 #include "sim/engine/vector/level.h"
 #include "sim/engine/vector/words.h"
+#include "sim/observer.h"
 
 #define OUT_OF_LINE static __attribute__((noinline))
 
@@ -78,6 +79,7 @@ ALWAYS_INLINE void serve(const Op *op, u8 *regs, Warp *warp, const OpDetail *det
                          bool alone) {
     const Insn *insn = detail->insn;
     count_cost(&warp->sites[op->index], warp, insn, request);
+    NOTIFY(warp->observer, before_access, warp, op, request);
     bool wakes = false;
     if (insn->opcode == OP_LOAD) {
         load_request(detail, regs, request, !alone || op->care & warp->care ? ~request->pattern->lanes : 0);
@@ -87,6 +89,7 @@ ALWAYS_INLINE void serve(const Op *op, u8 *regs, Warp *warp, const OpDetail *det
     } else {
         wakes = apply_atomic(warp, detail, regs, request);
     }
+    NOTIFY(warp->observer, after_access, warp, op, request);
     if (wakes && warp->loose)
         paths_wake_pollers(warp);
 }
