@@ -33,6 +33,11 @@ static inline void counters_add(Counters *sum, const Counters *more) {
 #undef X
 }
 
+/* How often an instruction was reached. */
+typedef struct {
+    u64 warps, lanes;
+} Visits;
+
 /* One conditional branch of the program. */
 typedef struct {
     u32 line;     /* index into Program.lines */

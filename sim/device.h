@@ -108,4 +108,8 @@ void run_abort(Run *run, FindingKind why);
 
 /* Once the run has finished or been aborted. The caller may take the findings. */
 LaunchResult *run_result(Run *run);
+
+/* Likewise. `insn` is an index into the instructions of Program.functions[function]. */
+Visits run_visits(const Run *run, u32 function, u32 insn);
+
 void run_destroy(Run *run);

@@ -172,3 +172,9 @@ void run_tally(Run *run) {
     result->output = run->output.items;
     result->output_length = run->output.count;
 }
+
+Visits run_visits(const Run *run, u32 function, u32 insn) {
+    u32 reached = run->kernel->routines[function].tallies[insn].reached;
+    Tally tally = reached == NO_INDEX ? (Tally){0} : run->workers->tallies[reached];
+    return (Visits){tally.runs, tally.lanes};
+}
