@@ -42,8 +42,9 @@ typedef struct {
 typedef struct {
     FindingKind kind;
     char *message;
-    char *hint; /* the usual fix; may be NULL */
-    u64 count;  /* how often it happened */
+    char *hint;  /* the usual fix; may be NULL */
+    u64 count;   /* how often it happened */
+    u64 address; /* the global address that it is about, or 0 */
     VEC(FindingPlace) places;
 } Finding;
 

@@ -56,6 +56,7 @@ static void forget(Allocation *allocation) {
         return;
     release_bytes(allocation);
     free(allocation->name);
+    free(allocation->origin);
     free(allocation);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     bool owns_bytes;
     bool freed;     /* kept, without bytes, so that a later use can be named */
     char *name;     /* for reports; may be NULL */
+    void *origin;   /* its creator's record of it, from malloc; freed when the allocation is forgotten */
     void *observed; /* an observer's state for these bytes */
 } Allocation;
 

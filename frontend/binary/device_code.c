@@ -118,8 +118,12 @@ static GsStatus read_fatbin(const void *image, size_t size, u32 capability, Take
 static GsStatus read_wrapper(const FatbinWrapper *wrapper, u32 capability, DeviceCode *code, GsError *err) {
     if (wrapper->version != WRAPPER_LINKED)
         return read_fatbin(wrapper->fatbin, IMAGE_IN_MEMORY, capability, TAKE_PTX | TAKE_RESOURCES, code, err);
-    for (const void *const *object = wrapper->linked_from; *object; object++)
-        GS_TRY(read_fatbin(*object, IMAGE_IN_MEMORY, capability, TAKE_PTX, code, err));
+    for (const void *const *object = wrapper->linked_from; *object; object++) {
+        /* An object with no PTX, as NVIDIA's device runtime is, matters only to a kernel that calls into it. */
+        GsStatus status = read_fatbin(*object, IMAGE_IN_MEMORY, capability, TAKE_PTX, code, err);
+        if (status != GS_OK && (status != GS_UNSUPPORTED || (!object[1] && !code->units.count)))
+            return status;
+    }
     return read_fatbin(wrapper->fatbin, IMAGE_IN_MEMORY, capability, TAKE_RESOURCES, code, err);
 }
 

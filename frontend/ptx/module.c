@@ -102,6 +102,13 @@ const char *ptx_kernel_symbol(const PtxModule *module, u32 index) {
     return module->kernels[index].symbol;
 }
 
+const char *ptx_kernel_at_address(const PtxModule *module, u64 address) {
+    for (u32 i = 0; i < module->index.kernels.count; i++)
+        if (function_address(module->index.kernels.items[i]) == address)
+            return module->kernels[i].symbol;
+    return NULL;
+}
+
 GsStatus ptx_kernel(PtxModule *module, const char *symbol, u32 registers_per_thread, Kernel **out, GsError *err) {
     KernelEntry *entry = map_lookup(&module->names, NAME_OF_KERNEL, text_of(symbol));
     Device *device = module->variables.device;

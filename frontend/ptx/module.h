@@ -43,6 +43,9 @@ GsStatus ptx_module_load(PtxModule *module, Device *device, GsError *err);
 u32 ptx_kernel_count(const PtxModule *module);
 const char *ptx_kernel_symbol(const PtxModule *module, u32 index);
 
+/* The symbol of the kernel that a function pointer stands for, or NULL. */
+const char *ptx_kernel_at_address(const PtxModule *module, u64 address);
+
 /* Decodes and compiles a kernel of a loaded module, once; the module owns the result. `registers_per_thread` is
  * the machine code's count, or 0 when unknown. */
 GsStatus ptx_kernel(PtxModule *module, const char *symbol, u32 registers_per_thread, Kernel **out, GsError *err);

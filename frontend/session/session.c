@@ -162,6 +162,10 @@ RunState session_advance(SessionLaunch *launch, f64 seconds) {
     return state;
 }
 
+f64 session_progress(const SessionLaunch *launch) {
+    return run_progress(launch->run);
+}
+
 void session_abort_deadlocked(SessionLaunch *launch) {
     run_abort(launch->run, FINDING_DEADLOCK);
     end_launch(launch);

@@ -32,6 +32,9 @@ GsStatus session_start(Session *session, const Launch *launch, SessionLaunch **o
 /* run_advance, with progress shown. Past the timeout it aborts the launch and returns RUN_FINISHED. */
 RunState session_advance(SessionLaunch *launch, f64 seconds);
 
+/* As run_progress. */
+f64 session_progress(const SessionLaunch *launch);
+
 /* Ends a launch whose RUN_STUCK nothing else can resolve, with a deadlock finding. */
 void session_abort_deadlocked(SessionLaunch *launch);
 

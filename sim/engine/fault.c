@@ -120,6 +120,8 @@ static void fault_at(Warp *warp, const Op *op, u32 lane, FindingKind kind, Space
     warp_fault(warp, op, lane, kind, "%u-byte %s %s of %s%s", width, space_names[space], access_noun(insn), where,
                more);
     free(where);
+    if (space == SPACE_GLOBAL)
+        VEC_LAST(&warp->block->fault).address = address;
     with_hint(warp, nearby || address < NULL_PAGE_BYTES
                         ? "Check the index and its guard against the array's size, and that the pointer is set."
                         : "A kernel can use only memory from cudaMalloc and its kin. Is this a host pointer?");
