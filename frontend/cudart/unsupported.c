@@ -1,0 +1,125 @@
+/* The calls that gpusim lacks. They are exported so that a program that never makes them still runs. */
+#include "frontend/cudart/entry.h"
+
+static CudaError refuse(const char *name) {
+    ENTER_QUERY();
+    return result(complain_of_unsupported("%s", name));
+}
+
+#define UNSUPPORTED(name)     \
+    API name(void) {          \
+        return refuse(#name); \
+    }
+
+/* Graphics interoperation */
+UNSUPPORTED(cudaEGLStreamConsumerAcquireFrame)
+UNSUPPORTED(cudaEGLStreamConsumerConnect)
+UNSUPPORTED(cudaEGLStreamConsumerConnectWithFlags)
+UNSUPPORTED(cudaEGLStreamConsumerDisconnect)
+UNSUPPORTED(cudaEGLStreamConsumerReleaseFrame)
+UNSUPPORTED(cudaEGLStreamProducerConnect)
+UNSUPPORTED(cudaEGLStreamProducerDisconnect)
+UNSUPPORTED(cudaEGLStreamProducerPresentFrame)
+UNSUPPORTED(cudaEGLStreamProducerReturnFrame)
+UNSUPPORTED(cudaEventCreateFromEGLSync)
+UNSUPPORTED(cudaGLGetDevices)
+UNSUPPORTED(cudaGLMapBufferObject)
+UNSUPPORTED(cudaGLMapBufferObjectAsync)
+UNSUPPORTED(cudaGLRegisterBufferObject)
+UNSUPPORTED(cudaGLSetBufferObjectMapFlags)
+UNSUPPORTED(cudaGLSetGLDevice)
+UNSUPPORTED(cudaGLUnmapBufferObject)
+UNSUPPORTED(cudaGLUnmapBufferObjectAsync)
+UNSUPPORTED(cudaGLUnregisterBufferObject)
+UNSUPPORTED(cudaGraphicsEGLRegisterImage)
+UNSUPPORTED(cudaGraphicsGLRegisterBuffer)
+UNSUPPORTED(cudaGraphicsGLRegisterImage)
+UNSUPPORTED(cudaGraphicsMapResources)
+UNSUPPORTED(cudaGraphicsResourceGetMappedEglFrame)
+UNSUPPORTED(cudaGraphicsResourceGetMappedMipmappedArray)
+UNSUPPORTED(cudaGraphicsResourceGetMappedPointer)
+UNSUPPORTED(cudaGraphicsResourceSetMapFlags)
+UNSUPPORTED(cudaGraphicsSubResourceGetMappedArray)
+UNSUPPORTED(cudaGraphicsUnmapResources)
+UNSUPPORTED(cudaGraphicsUnregisterResource)
+UNSUPPORTED(cudaGraphicsVDPAURegisterOutputSurface)
+UNSUPPORTED(cudaGraphicsVDPAURegisterVideoSurface)
+UNSUPPORTED(cudaVDPAUGetDevice)
+UNSUPPORTED(cudaVDPAUSetVDPAUDevice)
+
+/* External memory and semaphores */
+UNSUPPORTED(cudaDestroyExternalMemory)
+UNSUPPORTED(cudaDestroyExternalSemaphore)
+UNSUPPORTED(cudaDeviceFlushGPUDirectRDMAWrites)
+UNSUPPORTED(cudaDeviceGetNvSciSyncAttributes)
+UNSUPPORTED(cudaExternalMemoryGetMappedBuffer)
+UNSUPPORTED(cudaExternalMemoryGetMappedMipmappedArray)
+UNSUPPORTED(cudaGraphAddExternalSemaphoresSignalNode)
+UNSUPPORTED(cudaGraphAddExternalSemaphoresWaitNode)
+UNSUPPORTED(cudaGraphExecExternalSemaphoresSignalNodeSetParams)
+UNSUPPORTED(cudaGraphExecExternalSemaphoresWaitNodeSetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresSignalNodeGetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresSignalNodeSetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresWaitNodeGetParams)
+UNSUPPORTED(cudaGraphExternalSemaphoresWaitNodeSetParams)
+UNSUPPORTED(cudaImportExternalMemory)
+UNSUPPORTED(cudaImportExternalSemaphore)
+UNSUPPORTED(cudaSignalExternalSemaphoresAsync)
+UNSUPPORTED(cudaSignalExternalSemaphoresAsync_ptsz)
+UNSUPPORTED(cudaSignalExternalSemaphoresAsync_v2)
+UNSUPPORTED(cudaSignalExternalSemaphoresAsync_v2_ptsz)
+UNSUPPORTED(cudaWaitExternalSemaphoresAsync)
+UNSUPPORTED(cudaWaitExternalSemaphoresAsync_ptsz)
+UNSUPPORTED(cudaWaitExternalSemaphoresAsync_v2)
+UNSUPPORTED(cudaWaitExternalSemaphoresAsync_v2_ptsz)
+
+/* Sharing between processes */
+UNSUPPORTED(cudaIpcCloseMemHandle)
+UNSUPPORTED(cudaIpcGetEventHandle)
+UNSUPPORTED(cudaIpcGetMemHandle)
+UNSUPPORTED(cudaIpcOpenEventHandle)
+UNSUPPORTED(cudaIpcOpenMemHandle)
+UNSUPPORTED(cudaMemPoolExportPointer)
+UNSUPPORTED(cudaMemPoolExportToShareableHandle)
+UNSUPPORTED(cudaMemPoolImportFromShareableHandle)
+UNSUPPORTED(cudaMemPoolImportPointer)
+
+/* Sparse and planar arrays */
+UNSUPPORTED(cudaArrayGetMemoryRequirements)
+UNSUPPORTED(cudaArrayGetPlane)
+UNSUPPORTED(cudaArrayGetSparseProperties)
+UNSUPPORTED(cudaMipmappedArrayGetMemoryRequirements)
+UNSUPPORTED(cudaMipmappedArrayGetSparseProperties)
+
+/* Thread block clusters */
+UNSUPPORTED(cudaOccupancyMaxActiveClusters)
+UNSUPPORTED(cudaOccupancyMaxPotentialClusterSize)
+
+/* The driver API */
+UNSUPPORTED(__cudaGetProcAddress)
+UNSUPPORTED(cudaGetDriverEntryPoint)
+UNSUPPORTED(cudaGetDriverEntryPointByVersion)
+UNSUPPORTED(cudaGetDriverEntryPointByVersion_ptsz)
+UNSUPPORTED(cudaGetDriverEntryPoint_ptsz)
+UNSUPPORTED(cudaGetExportTable)
+UNSUPPORTED(cudaGetFuncBySymbol)
+
+/* Others */
+UNSUPPORTED(cudaDeviceGetHostAtomicCapabilities)
+UNSUPPORTED(cudaDeviceGetP2PAtomicCapabilities)
+UNSUPPORTED(cudaDeviceRegisterAsyncNotification)
+UNSUPPORTED(cudaDeviceUnregisterAsyncNotification)
+UNSUPPORTED(cudaGraphDebugDotPrint)
+UNSUPPORTED(cudaLaunchCooperativeKernelMultiDevice)
+UNSUPPORTED(cudaLibraryGetUnifiedFunction)
+UNSUPPORTED(cudaLogsCurrent)
+UNSUPPORTED(cudaLogsDumpToFile)
+UNSUPPORTED(cudaLogsDumpToMemory)
+UNSUPPORTED(cudaLogsRegisterCallback)
+UNSUPPORTED(cudaLogsUnregisterCallback)
+UNSUPPORTED(cudaMemDiscardAndPrefetchBatchAsync)
+UNSUPPORTED(cudaMemDiscardAndPrefetchBatchAsync_ptsz)
+UNSUPPORTED(cudaMemDiscardBatchAsync)
+UNSUPPORTED(cudaMemDiscardBatchAsync_ptsz)
+UNSUPPORTED(cudaMemcpy3DBatchAsync)
+UNSUPPORTED(cudaMemcpy3DBatchAsync_ptsz)
