@@ -7,9 +7,7 @@ target_link_libraries(gpusim_frontend PUBLIC gpusim_sim PkgConfig::PLUMBING ${IB
 include(embed.cmake)
 embed_files(gpusim_frontend built_in_gpus session/gpus/*.json)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cudart)
-  add_subdirectory(cudart)
-endif()
+add_subdirectory(cudart)
 add_subdirectory(driver)
 
 # libclang is optional, and loaded only when a source is parsed.
