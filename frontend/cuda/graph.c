@@ -65,11 +65,11 @@ static void connect(Node *from, Node *to) {
 
 Graph *graph_clone(const Graph *graph) {
     Graph *clone = graph_create();
-    FOR_EACH(node, &graph->nodes)
-        append_node(clone, action_copy(&(*node)->action))->original = (*node)->handle;
-    FOR_EACH(node, &clone->nodes)
-        FOR_EACH(dependency, &graph->nodes.items[(*node)->index]->dependencies)
-            connect(clone->nodes.items[(*dependency)->index], *node);
+    for (u32 i = 0; i < graph->nodes.count; i++)
+        append_node(clone, action_copy(&graph->nodes.items[i]->action))->original = graph->nodes.items[i]->handle;
+    for (u32 i = 0; i < clone->nodes.count; i++)
+        FOR_EACH(dependency, &graph->nodes.items[i]->dependencies)
+            connect(clone->nodes.items[(*dependency)->index], clone->nodes.items[i]);
     FOR_EACH(condition, &graph->conditions)
         VEC_PUSH(&clone->conditions, *condition);
     FOR_EACH(object, &graph->user_objects) {

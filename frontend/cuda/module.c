@@ -137,12 +137,12 @@ static CudaError load(Module *module, Context *context, GsError *err) {
 
 CudaError module_load(Module *module, Context *context, PtxModule **out) {
     GsError err;
-    CUDA_TRY(module->failure);
-    if (!module->loaded || !module->loaded[context->ordinal]) {
+    if (module->failure == cudaSuccess && !(module->loaded && module->loaded[context->ordinal])) {
         module->failure = load(module, context, &err);
         if (module->failure != cudaSuccess)
-            return complain_of_error(module->failure, &err);
+            session_add_error(driver.session, &err);
     }
+    CUDA_TRY(module->failure);
     *out = module->loaded[context->ordinal];
     return cudaSuccess;
 }
