@@ -53,6 +53,7 @@ static GsStatus attempt(Decoder *decoder, Symbol *kernel, u32 dynamic_start, GsE
     VEC_FREE(&decoder->functions);
     VEC_FREE(&decoder->shared_variables);
     map_free(&decoder->placements);
+    map_free(&decoder->plans);
     return status;
 }
 

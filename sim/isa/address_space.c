@@ -11,12 +11,11 @@ static Space space_of(const Memory *memory, u64 address) {
     return allocation && allocation->kind == MEMORY_CONSTANT ? SPACE_CONSTANT : SPACE_GLOBAL;
 }
 
-/* As on the hardware, parameters and constants lie inside the global window. */
+/* As on the hardware, parameters lie inside the global window. */
 void is_in_space(const WarpCall *call) {
     call->dst[0].mask = 0;
     FOR_EACH_BIT(lane, call->active) {
-        Space space = space_of(call->device->memory, call->src[0]->b64[lane]);
-        if (space == call->modifiers || space == SPACE_CONSTANT)
+        if (space_of(call->device->memory, call->src[0]->b64[lane]) == call->modifiers)
             call->dst[0].mask |= 1U << lane;
     }
 }

@@ -144,7 +144,7 @@ static bool print_conversion(Caller *caller, const Conversion *conversion) {
     return true;
 }
 
-/* A conversion that is unknown, or has no argument, is printed as it is written. */
+/* A conversion that is unknown, or past the last argument that CUDA passes, is printed as it is written. */
 static void print_formatted(Caller *caller, const char *at) {
     while (*at && !caller->faulted) {
         const char *start = at;
@@ -152,7 +152,7 @@ static void print_formatted(Caller *caller, const char *at) {
             at += strcspn(at, "%");
         } else if (*++at == '%') {
             start = at++;
-        } else if (caller->arguments && caller->argument_count < MAX_ARGUMENTS) {
+        } else if (caller->argument_count < MAX_ARGUMENTS) {
             Conversion conversion = parse_conversion(caller, &at);
             if (print_conversion(caller, &conversion))
                 continue;

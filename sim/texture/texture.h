@@ -26,6 +26,12 @@ typedef struct {
     MipLevel levels[MAX_MIP_LEVELS];
 } Image;
 
+/* A level's width, its rows, and its slices, layers or faces; each at least 1. */
+static inline Dim3 level_shape(const Image *image, u32 level) {
+    u32 slices = image->layered || image->cubemap ? image->depth : image->depth >> level;
+    return (Dim3){MAX(image->width >> level, 1), MAX(image->height >> level, 1), MAX(slices, 1)};
+}
+
 /* In the order of CUDA's cudaTextureAddressMode. */
 typedef enum { ADDRESS_WRAP, ADDRESS_CLAMP, ADDRESS_MIRROR, ADDRESS_BORDER } AddressMode;
 

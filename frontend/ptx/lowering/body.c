@@ -182,6 +182,7 @@ GsStatus lower_function(Decoder *decoder, Symbol *symbol, Function *out, GsError
     lw.carry = temporary(&lw, REG_32);
     scope_open(&lw.scopes);
     declare_parameters(&lw);
+    open_stack(&lw);
     parse_block(&lw);
     finish_function(&lw);
     *out = lw.function;

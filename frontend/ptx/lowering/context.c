@@ -109,9 +109,9 @@ Insn *emit(Lowering *lw, Insn insn) {
     if (++decoder->insn_count > MAX_PROGRAM_INSNS || decoder->operand_count > MAX_PROGRAM_OPERANDS)
         refuse(lw, GS_BAD_INPUT, lw->lexer.previous_end, "a kernel has %d operations and %d operands at most",
                MAX_PROGRAM_INSNS, MAX_PROGRAM_OPERANDS);
-    if (lw->guard.kind != OPERAND_NONE && !writes_only_temporaries(lw, &insn)) {
-        insn.guard = lw->guard;
-        insn.guard_negated = lw->guard_negated;
+    if (lw->guard.predicate.kind != OPERAND_NONE && !writes_only_temporaries(lw, &insn)) {
+        insn.guard = lw->guard.predicate;
+        insn.guard_negated = lw->guard.negated;
     }
     insn.dst = keep_operands(lw, insn.dst, insn.dst_count);
     insn.src = keep_operands(lw, insn.src, insn.src_count);
@@ -187,6 +187,25 @@ void emit_warp(Lowering *lw, WarpFn fn, u64 modifiers, Unit unit, u8 traits, Ope
                     .src_count = src_count});
 }
 
+Guard narrow_guard(Lowering *lw, Operand condition) {
+    Guard old = lw->guard;
+    if (old.predicate.kind != OPERAND_NONE)
+        condition = compute(lw, ALU_and_pred, condition,
+                            old.negated ? compute(lw, ALU_not_pred, old.predicate) : old.predicate);
+    lw->guard = (Guard){condition, false};
+    return old;
+}
+
+void restore_guard(Lowering *lw, Guard guard) {
+    lw->guard = guard;
+}
+
+void emit_fault_if(Lowering *lw, Operand condition, Fault fault) {
+    Guard guard = narrow_guard(lw, condition);
+    emit_warp(lw, raise_fault, fault, UNIT_CONTROL, TRAIT_EFFECT, NULL, 0, NULL, 0);
+    restore_guard(lw, guard);
+}
+
 void begin_instruction(Lowering *lw, const PtxInstruction *in, const PtxOperand *guard) {
     lw->in = in;
     lw->taken_modifiers = 0;
@@ -197,8 +216,7 @@ void begin_instruction(Lowering *lw, const PtxInstruction *in, const PtxOperand 
         return;
     PtxOperand predicate = *guard;
     predicate.inverted = false;
-    lw->guard = source(lw, &predicate, TYPE_pred);
-    lw->guard_negated = guard->inverted;
+    lw->guard = (Guard){source(lw, &predicate, TYPE_pred), guard->inverted};
 }
 
 static void widen(Lowering *lw, Widening widening) {
@@ -217,7 +235,7 @@ void end_instruction(Lowering *lw) {
         refuse(lw, GS_UNSUPPORTED, modifier.start - 1, "unsupported modifier '.%.*s' in '%.*s'", TEXT_ARGS(modifier),
                TEXT_ARGS(lw->in->spelling));
     }
-    lw->guard = NO_OPERAND;
+    lw->guard = (Guard){0};
     if (lw->insns.count == lw->first_insn)
         emit(lw, (Insn){.opcode = OP_NOP});
     lw->in = NULL;

@@ -5,6 +5,7 @@
 #include "frontend/ptx/source_lines.h"
 #include "frontend/ptx/syntax/scope.h"
 #include "frontend/ptx/variables.h"
+#include "sim/isa/fault.h"
 
 /* The shared memory below a kernel's variables, which CUDA keeps for itself. */
 enum { RESERVED_SHARED_BYTES = 1024 };
@@ -16,6 +17,7 @@ typedef struct {
     SourceLines lines;
     Symbols functions; /* in the order of Program.functions; grows as calls are met */
     Map placements;    /* where a function or shared variable is declared -> its index or address, plus 1 */
+    Map plans;         /* of matrix products */
     VEC(Variable) shared_variables;
     u32 shared_end, dynamic_alignment;
     u64 insn_count, operand_count;
@@ -38,6 +40,11 @@ typedef struct {
     PtxType type;
 } Widening;
 
+typedef struct {
+    Operand predicate; /* OPERAND_NONE if all lanes take part */
+    bool negated;
+} Guard;
+
 struct Lowering {
     Decoder *decoder;
     Symbol *symbol;
@@ -50,7 +57,8 @@ struct Lowering {
     VEC(Jump) jumps;
     VEC(Symbol *) results; /* the function's, as declared in its scope */
     Operand carry;
-    Operand stack_top; /* for alloca; OPERAND_NONE until needed */
+    Operand stack_top; /* the local address of the next alloca */
+    u64 stack_end;     /* as an offset in the frame */
     u32 location;
 
     /* The current instruction; `in` is NULL between instructions. */
@@ -58,8 +66,7 @@ struct Lowering {
     u32 ptx_line;
     u32 taken_modifiers; /* one bit for each */
     bool allows_wider_registers;
-    Operand guard;
-    bool guard_negated;
+    Guard guard;
     u32 first_insn, first_temporary;
     VEC(Widening) widenings;
 };
@@ -87,6 +94,10 @@ int require_one_of(Lowering *lw, const char *names);
 PtxType require_type(Lowering *lw, const char *names);
 void emit_warp(Lowering *lw, WarpFn fn, u64 modifiers, Unit unit, u8 traits, Operand *dst, u32 dst_count, Operand *src,
                u32 src_count);
+/* Until restore_guard, only the lanes that also have `condition` take part. */
+Guard narrow_guard(Lowering *lw, Operand condition);
+void restore_guard(Lowering *lw, Guard guard);
+void emit_fault_if(Lowering *lw, Operand condition, Fault fault);
 Operand compute_lane(Lowering *lw, LaneFn fn, u32 modifiers, RegClass result, Operand *src, u32 src_count);
 
 /* values.c */
@@ -96,6 +107,9 @@ void vector_sources(Lowering *lw, const PtxOperand *operand, PtxType type, u32 c
 void vector_destinations(Lowering *lw, const PtxOperand *operand, PtxType type, u32 count, Operand *out);
 /* The low and high half of a .b128 register. */
 void wide_register(Lowering *lw, const PtxOperand *operand, Operand halves[2]);
+u32 literal(Lowering *lw, const PtxOperand *operand, u32 most);
+/* REG_32s. Those that only some lanes will write should start as zeros. */
+void temporaries(Lowering *lw, Operand *out, u32 count, bool zeroed);
 Operand convert_class(Lowering *lw, Operand value, RegClass reg_class);
 Operand add_offset(Lowering *lw, Operand address, u64 offset);
 /* The low `bits` of a REG_32, extended to 32. */
@@ -126,10 +140,15 @@ Space take_space(Lowering *lw);
 bool take_scope(Lowering *lw, Scope *scope);
 MemoryOrder take_order(Lowering *lw, const char *names, MemoryOrder usual);
 u32 take_cache_hints(Lowering *lw);
+bool expect_hinted_operands(Lowering *lw, u32 count);
 /* The register or value of "[base + offset]", with the offset added to the access's. */
 Operand address_of(Lowering *lw, const PtxOperand *operand, Access *access);
 void emit_load(Lowering *lw, Access access, Operand address, Operand *dst);
 void emit_store(Lowering *lw, Access access, Operand address, const Operand *values);
+void emit_atomic(Lowering *lw, Access access, Operand *dst, Operand *src, u32 src_count);
+
+/* stack.c */
+void open_stack(Lowering *lw);
 
 /* special.c */
 Operand special_register_value(Lowering *lw, const PtxOperand *operand);

@@ -79,14 +79,25 @@ static void lower_warp_barrier(Lowering *lw, const PtxInstruction *in) {
                   (Operand[]){source(lw, &in->operands[0], TYPE_b32)}, 1);
 }
 
+/* A block is a cluster of its own, and its threads meet where they wait. */
+static void lower_cluster_barrier(Lowering *lw) {
+    bool waits = require_one_of(lw, "arrive wait");
+    take_one_of(lw, waits ? "acquire" : "release relaxed");
+    take_modifier(lw, "aligned");
+    if (expect_operands(lw, 0) && waits)
+        emit_control(lw, OP_BARRIER, (Operand[]){imm32(0), imm32(0)}, 2)->barrier = BARRIER_SYNC;
+}
+
 /* bar.sync a{, b}, bar.arrive a, b and bar.red d, a{, b}, {!}c */
 void lower_bar(Lowering *lw, const PtxInstruction *in) {
     if (take_modifier(lw, "warp")) {
         lower_warp_barrier(lw, in);
         return;
     }
-    if (take_modifier(lw, "cluster"))
-        refuse_instruction(lw);
+    if (take_modifier(lw, "cluster")) {
+        lower_cluster_barrier(lw);
+        return;
+    }
     take_modifier(lw, "cta");
     take_modifier(lw, "aligned");
     BarrierKind kind = (BarrierKind)require_one_of(lw, "sync arrive red");

@@ -36,7 +36,7 @@ u32 take_cache_hints(Lowering *lw) {
     return count;
 }
 
-static bool expect_hinted_operands(Lowering *lw, u32 count) {
+bool expect_hinted_operands(Lowering *lw, u32 count) {
     return expect_operands(lw, count + lw->in->operand_count - take_cache_hints(lw));
 }
 
@@ -122,6 +122,17 @@ void emit_store(Lowering *lw, Access access, Operand address, const Operand *val
     emit(lw,
          (Insn){
              .opcode = OP_STORE, .unit = UNIT_MEMORY, .access = access, .src = src, .src_count = 1U + access.elements});
+}
+
+/* `dst` is NULL for a reduction. */
+void emit_atomic(Lowering *lw, Access access, Operand *dst, Operand *src, u32 src_count) {
+    emit(lw, (Insn){.opcode = OP_ATOMIC,
+                    .unit = UNIT_MEMORY,
+                    .access = access,
+                    .dst = dst,
+                    .dst_count = dst ? access.elements : 0,
+                    .src = src,
+                    .src_count = src_count});
 }
 
 /* A load extends a narrow element to 32 bits by itself. */
@@ -222,13 +233,7 @@ static void lower_atomic(Lowering *lw, const PtxInstruction *in, bool has_result
     if (access.space == SPACE_LOCAL ||
         !choose_atomic_update(text_of(OPERATIONS[operation]), type == TYPE_b128 ? TYPE_b64 : type, &access))
         refuse_instruction(lw);
-    emit(lw, (Insn){.opcode = OP_ATOMIC,
-                    .unit = UNIT_MEMORY,
-                    .access = access,
-                    .dst = dst,
-                    .dst_count = has_result ? access.elements : 0,
-                    .src = src,
-                    .src_count = 1 + value_count * access.elements});
+    emit_atomic(lw, access, has_result ? dst : NULL, src, 1 + value_count * access.elements);
 }
 
 void lower_atom(Lowering *lw, const PtxInstruction *in) {

@@ -137,3 +137,23 @@ void lower_isspacep(Lowering *lw, const PtxInstruction *in) {
     else
         emit_warp(lw, is_in_space, space, UNIT_INT, 0, &dst, 1, &address, 1);
 }
+
+/* A block is a cluster of its own, so the only rank is 0 and an address maps to itself. */
+void lower_mapa(Lowering *lw, const PtxInstruction *in) {
+    take_modifier(lw, "shared::cluster");
+    PtxType type = require_type(lw, "u64 u32");
+    if (!expect_operands(lw, 3))
+        return;
+    Operand address = source(lw, &in->operands[1], type), rank = source(lw, &in->operands[2], TYPE_u32);
+    emit_fault_if(lw, compute(lw, ALU_setp_lt_u32, imm32(0), rank), FAULT_NO_SUCH_BLOCK);
+    emit_move(lw, destination(lw, &in->operands[0], type), address);
+}
+
+void lower_getctarank(Lowering *lw, const PtxInstruction *in) {
+    take_modifier(lw, "shared::cluster");
+    PtxType type = require_type(lw, "u64 u32");
+    if (!expect_operands(lw, 2))
+        return;
+    source(lw, &in->operands[1], type);
+    emit_move(lw, destination(lw, &in->operands[0], TYPE_u32), imm32(0));
+}

@@ -131,7 +131,7 @@ static const SpecialRegister SPECIAL_REGISTERS[] = {
     {"%reserved_smem_offset_begin", fixed, 0, false},
     {"%reserved_smem_offset_0", fixed, 0, false},
     {"%reserved_smem_offset_1", fixed, 0, false},
-    {"%reserved_smem_offset_end", fixed, RESERVED_SHARED_BYTES, false},
+    {"%reserved_smem_offset_end", fixed, 288, false},
     {"%reserved_smem_offset_cap", fixed, RESERVED_SHARED_BYTES, false},
     {"%is_explicit_cluster", never, 0, false},
     {"%clusterid", from_engine, SPECIAL_BLOCK_X, true},

@@ -111,8 +111,8 @@ Operand destination(Lowering *lw, const PtxOperand *operand, PtxType type) {
     Operand reg = register_as(lw, operand, type);
     if (refused(lw))
         return none;
-    if (lw->guard.kind == OPERAND_REG && lw->guard.value == reg.value)
-        lw->guard = compute(lw, ALU_mov_pred, reg);
+    if (lw->guard.predicate.kind == OPERAND_REG && lw->guard.predicate.value == reg.value)
+        lw->guard.predicate = compute(lw, ALU_mov_pred, reg);
     if (type_bits(operand->type) == type_bits(type))
         return reg;
     VEC_PUSH(&lw->widenings, (Widening){reg, temporary(lw, REG_32), type});
@@ -148,4 +148,17 @@ void wide_register(Lowering *lw, const PtxOperand *operand, Operand halves[2]) {
         refuse_operand(lw, operand, "a .b128 register");
     for (u32 i = 0; i < 2; i++)
         halves[i] = (Operand){OPERAND_REG, REG_64, operand->index + i};
+}
+
+u32 literal(Lowering *lw, const PtxOperand *operand, u32 most) {
+    if (operand->kind == PTX_INTEGER && operand->bits <= most)
+        return (u32)operand->bits;
+    refuse(lw, GS_BAD_INPUT, operand->text.start, "expected an integer from 0 to %u, found '%.*s'", most,
+           TEXT_ARGS(operand->text));
+    return 0;
+}
+
+void temporaries(Lowering *lw, Operand *out, u32 count, bool zeroed) {
+    for (u32 i = 0; i < count; i++)
+        out[i] = zeroed ? emit_move(lw, NO_OPERAND, imm32(0)) : temporary(lw, REG_32);
 }

@@ -45,6 +45,7 @@ typedef struct Symbol {
     bool unsized, managed;
     bool is_range;      /* %r<100> */
     bool address_taken; /* of a function, or of a function's parameter */
+    bool has_stack;     /* a function that is known to use alloca */
     bool in_registers;  /* a .param variable that is held in registers, from `index` on */
     u32 count;          /* of a range's registers, or of a list's targets */
     u32 alignment;
