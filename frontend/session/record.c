@@ -107,6 +107,30 @@ static void code_counters(Codec *codec, Counters *counters) {
     code_number(codec, 0);
 }
 
+static void code_outline_block(Codec *codec, OutlineBlock *block) {
+    OPTIONAL_TEXT(codec, block->entry_of);
+    NUMBER(codec, block->test_line);
+    NUMBER(codec, block->test_ptx_line);
+    NUMBER(codec, block->leaves);
+    ARRAY(codec, &block->successors);
+    FOR_EACH(successor, &block->successors)
+        NUMBER(codec, *successor);
+    ARRAY(codec, &block->lines);
+    FOR_EACH(line, &block->lines) {
+        NUMBER(codec, line->line);
+        NUMBER(codec, line->acts);
+    }
+}
+
+static bool indices_fit(const OutlineBlock *block, const KernelRecord *kernel) {
+    bool fit = block->test_line == NO_INDEX || block->test_line < kernel->lines.count;
+    FOR_EACH(successor, &block->successors)
+        fit &= *successor < kernel->outline.count;
+    FOR_EACH(line, &block->lines)
+        fit &= line->line < kernel->lines.count;
+    return fit && (block->entry_of || block != kernel->outline.items);
+}
+
 static void code_kernel(Codec *codec, KernelRecord *kernel) {
     NUMBER(codec, kernel->id);
     TEXT(codec, kernel->name);
@@ -117,6 +141,11 @@ static void code_kernel(Codec *codec, KernelRecord *kernel) {
     FOR_EACH(line, &kernel->lines) {
         TEXT(codec, line->file);
         NUMBER(codec, line->line);
+    }
+    ARRAY(codec, &kernel->outline);
+    FOR_EACH(block, &kernel->outline) {
+        code_outline_block(codec, block);
+        codec->damaged |= !indices_fit(block, kernel);
     }
 }
 
@@ -142,6 +171,11 @@ static void code_launch(Codec *codec, LaunchRecord *launch) {
         NUMBER(codec, branch->reached);
         NUMBER(codec, branch->splits);
         NUMBER(codec, branch->warps);
+    }
+    ARRAY(codec, &launch->visits);
+    FOR_EACH(visits, &launch->visits) {
+        NUMBER(codec, visits->warps);
+        NUMBER(codec, visits->lanes);
     }
 }
 

@@ -1,6 +1,7 @@
 /* What a session tells the gpusim command, one fact at a time, and its compact form in bytes. */
 #pragma once
 
+#include "frontend/session/outline.h"
 #include "frontend/session/session.h"
 
 typedef enum {
@@ -20,6 +21,7 @@ typedef struct {
     const char *name, *symbol;
     u32 registers_per_thread, static_shared_bytes;
     VEC(SourceLine) lines;
+    Outline outline; /* empty unless the options ask for it */
 } KernelRecord;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
     Counters total;
     VEC(LineCount) lines;      /* those that counted anything */
     VEC(BranchCount) branches; /* those that were reached */
+    VEC(Visits) visits;        /* to each block of the outline */
 } LaunchRecord;
 
 typedef struct {

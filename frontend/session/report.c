@@ -6,6 +6,9 @@
 
 #define KEEP(report, item) arena_copy(&(report)->arena, (item), 1, sizeof *(item))
 
+#define KEEP_ITEMS(report, vec) \
+    ((vec)->items = arena_copy(&(report)->arena, (vec)->items, (vec)->count, sizeof *(vec)->items))
+
 static char *keep_text(Report *report, const char *text) {
     return text ? arena_text(&report->arena, text, strlen(text)) : NULL;
 }
@@ -27,6 +30,14 @@ static void add_kernel(Report *report, const KernelRecord *record) {
     kernel->lines.items = ARENA_ARRAY(&report->arena, LineReport, record->lines.count);
     FOR_EACH(line, &record->lines)
         kernel->lines.items[kernel->lines.count++].at = (SourceLine){keep_text(report, line->file), line->line};
+    kernel->outline = record->outline;
+    KEEP_ITEMS(report, &kernel->outline);
+    FOR_EACH(block, &kernel->outline) {
+        block->entry_of = keep_text(report, block->entry_of);
+        KEEP_ITEMS(report, &block->successors);
+        KEEP_ITEMS(report, &block->lines);
+    }
+    kernel->visits = ARENA_ARRAY(&report->arena, Visits, kernel->outline.count);
 }
 
 static KernelReport *find_kernel(const Report *report, u64 id) {
@@ -44,6 +55,11 @@ KernelReport *report_kernel_of(const Report *report, const LaunchRecord *launch)
         if (branch->line >= kernel->lines.count)
             return NULL;
     return kernel;
+}
+
+const BranchCount *kernel_branch(const KernelReport *kernel, const OutlineBlock *block) {
+    u32 key[] = {block->test_line, block->test_ptx_line};
+    return map_get_bytes(&kernel->branches, key, sizeof key);
 }
 
 static void add_branch(Report *report, KernelReport *kernel, const BranchCount *branch) {
@@ -82,6 +98,10 @@ static void add_launch(Report *report, const LaunchRecord *launch) {
         counters_add(&kernel->lines.items[line->line].counters, &line->counters);
     FOR_EACH(branch, &launch->branches)
         add_branch(report, kernel, branch);
+    for (u32 i = 0; i < MIN(launch->visits.count, kernel->outline.count); i++) {
+        kernel->visits[i].warps += launch->visits.items[i].warps;
+        kernel->visits[i].lanes += launch->visits.items[i].lanes;
+    }
 }
 
 static void mark_running(Report *report, u64 id) {
@@ -109,9 +129,7 @@ static FindingRecord *keep_finding(Report *report, const FindingRecord *record) 
     kept->kernel = keep_text(report, kept->kernel);
     finding->message = keep_text(report, finding->message);
     finding->hint = keep_text(report, finding->hint);
-    if (finding->places.count)
-        finding->places.items =
-            arena_copy(&report->arena, finding->places.items, finding->places.count, sizeof(FindingPlace));
+    KEEP_ITEMS(report, &finding->places);
     FOR_EACH(place, &finding->places) {
         place->file = keep_text(report, place->file);
         place->role = keep_text(report, place->role);

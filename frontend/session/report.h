@@ -30,6 +30,8 @@ typedef struct {
         u32 count;
     } lines;
     Map branches; /* to BranchCount, in order of discovery */
+    Outline outline;
+    Visits *visits; /* to each block of the outline */
 } KernelReport;
 
 typedef struct {
@@ -56,6 +58,9 @@ void report_read(Report *report, Journal *journal);
 
 void report_add_note(Report *report, const char *format, ...) PRINTF_LIKE(2);
 void report_add_error(Report *report, const GsError *error);
+
+/* The counts of the branch that ends a block, or NULL if it has none or was never reached. */
+const BranchCount *kernel_branch(const KernelReport *kernel, const OutlineBlock *block);
 
 /* NULL if the launch does not fit any kernel that the report knows. */
 KernelReport *report_kernel_of(const Report *report, const LaunchRecord *launch);

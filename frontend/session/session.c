@@ -18,6 +18,7 @@ enum { LARGEST_SOURCE = 16 << 20 };
 typedef struct {
     u64 id;
     bool selected; /* by --kernel */
+    Outline outline;
 } KnownKernel;
 
 struct Session {
@@ -61,11 +62,14 @@ void session_close(Session *session) {
     if (session->device)
         device_destroy(session->device);
     journal_writer_close(&session->journal);
-    FOR_EACH(entry, &session->kernels)
+    FOR_EACH(entry, &session->kernels) {
+        outline_free(&((KnownKernel *)entry->value)->outline);
         free(entry->value);
+    }
     map_free(&session->kernels);
     VEC_FREE(&session->launch.launch.lines);
     VEC_FREE(&session->launch.launch.branches);
+    VEC_FREE(&session->launch.launch.visits);
     free(session);
 }
 
@@ -83,7 +87,9 @@ static u64 hash_text(const char *text, u64 seed) {
 
 /* By content, since a module that is loaded again, here or in another process, holds the same kernel. */
 static u64 kernel_id(const Program *program) {
-    u64 id = hash_text(program->symbol, program->functions[0].insn_count);
+    u64 id = hash_text(program->symbol, 0);
+    for (u32 i = 0; i < program->function_count; i++)
+        id = XXH3_64bits_withSeed(&program->functions[i].insn_count, sizeof(u32), id);
     const char *file = NULL;
     u64 file_hash = 0;
     for (u32 i = 0; i < program->line_count; i++) {
@@ -101,13 +107,16 @@ static const KnownKernel *introduce_kernel(Session *session, const Program *prog
     if (*slot)
         return *slot;
     KnownKernel *kernel = *slot = NEW(KnownKernel);
-    *kernel = (KnownKernel){id, kernel_pattern_matches(session->options.kernel_pattern, program->symbol)};
+    *kernel = (KnownKernel){id, .selected = kernel_pattern_matches(session->options.kernel_pattern, program->symbol)};
+    if (kernel->selected && session->options.records_flow)
+        kernel->outline = outline_build(program);
     KernelRecord record = {.id = id,
                            .name = program->functions[0].name,
                            .symbol = program->symbol,
                            .registers_per_thread = program->registers_per_thread,
                            .static_shared_bytes = program->static_shared_bytes,
-                           .lines = {.items = program->lines, .count = program->line_count}};
+                           .lines = {.items = program->lines, .count = program->line_count},
+                           .outline = kernel->outline};
     journal_append(&session->journal, &(Record){RECORD_KERNEL, .kernel = record});
     return kernel;
 }
@@ -189,13 +198,15 @@ static void add_counters(SessionLaunch *launch, const LaunchResult *result) {
     record->blocks_per_sm = result->blocks_per_sm;
     record->faulted = result->faulted;
     record->total = result->total;
-    record->lines.count = record->branches.count = 0;
+    record->lines.count = record->branches.count = record->visits.count = 0;
     for (u32 i = 0; i < launch->program->line_count; i++)
         if (memcmp(&result->lines[i], &nothing, sizeof nothing) != 0)
             VEC_PUSH(&record->lines, (LineCount){i, result->lines[i]});
     for (u32 i = 0; i < result->branch_count; i++)
         if (result->branches[i].reached)
             VEC_PUSH(&record->branches, result->branches[i]);
+    FOR_EACH(block, &launch->kernel->outline)
+        VEC_PUSH(&record->visits, run_visits(launch->run, block->function, block->first_insn));
     journal_append(&session->journal, &session->launch);
 }
 

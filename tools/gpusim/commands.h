@@ -4,3 +4,4 @@
 #include "tools/gpusim/request.h"
 
 int command_run(Request *request);
+int command_graph(Request *request);

@@ -28,6 +28,10 @@ static const Command commands[] = {
      "  a program            gpusim run ./tests -- --fast    (built with nvcc -cudart shared)\n"
      "  any other command    gpusim run make -- test\n",
      SIMULATION_OPTIONS, command_run},
+    {"graph", "TARGET -o FILE [OPTION...] [-- ARGUMENT...]", "run, and draw where a kernel's warps split and rejoin",
+     "Runs TARGET as 'gpusim run' does, and draws the control flow of one kernel with its source text.\n"
+     "Of the kernels that --kernel selects, it draws the one whose warps split most often.\n",
+     SIMULATION_OPTIONS | OPTIONS_GRAPH, command_graph},
 };
 
 static int print_overview(FILE *out) {
@@ -98,7 +102,11 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     signals_catch();
     int status = dispatch(argc - 1, argv + 1);
-    fflush(stdout);
+    GsError err;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !output_pipe_closed()) {
+        gs_fail(&err, GS_SYSTEM, "cannot write to standard output");
+        status = diagnose(&err);
+    }
     signals_pass_on();
     return status;
 }

@@ -131,10 +131,13 @@ static const Option options[] = {
     {OPTIONS_BUILD, "rdc", NULL, "link device code across files (nvcc's -rdc=true)", .apply = add_rdc},
     {OPTIONS_BUILD, "source", "FILE", "take a trace's kernels from this .cu or .ptx file; may be repeated",
      .apply = add_source},
+    {OPTIONS_GRAPH, "output", "FILE", "where the graph goes: .svg, .png, .pdf or .dot", FIELD(graph_path),
+     .letter = 'o'},
     {OPTIONS_REPORT, "lines", NULL, "add each kernel's counters by source line", FIELD(shows_lines)},
     {OPTIONS_REPORT, "all", NULL, "show every kernel and finding, however long the summary gets", FIELD(shows_all)},
     {OPTIONS_REPORT, "quiet", NULL, "show only findings and errors", FIELD(quiet), .letter = 'q'},
     {OPTIONS_REPORT, "json", "FILE", "write everything as JSON; - is standard output", FIELD(json_path)},
+    {OPTIONS_REPORT, "html", "FILE", "write one page with costs, annotated source and graphs", FIELD(html_path)},
     {OPTIONS_REPORT, "save", "FOLDER", "write a program's launches as a trace, FOLDER/trace.json", FIELD(save_folder)},
     {OPTIONS_GENERAL, "help", NULL, "show this help", FIELD(wants_help), .letter = 'h'},
 };
@@ -145,7 +148,7 @@ static const struct {
 } sections[] = {
     {OPTIONS_MACHINE | OPTIONS_LAUNCHES, "Simulation"},
     {OPTIONS_BUILD, "Building sources"},
-    {OPTIONS_REPORT | OPTIONS_GENERAL, "Output"},
+    {OPTIONS_GRAPH | OPTIONS_REPORT | OPTIONS_GENERAL, "Output"},
 };
 
 #define FOR_EACH_OPTION(option, groups)                                                  \

@@ -12,6 +12,7 @@ typedef enum {
     OPTIONS_BUILD = 1 << 2,
     OPTIONS_REPORT = 1 << 3,
     OPTIONS_GENERAL = 1 << 4,
+    OPTIONS_GRAPH = 1 << 5,
 } OptionGroup;
 
 /* argv[0] is the command's name. Options may stand before or after the targets. */

@@ -14,9 +14,10 @@
 enum { INTERRUPTIONS_BEFORE_KILL = 3, EXIT_NOT_STARTED = 127 };
 
 static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
-static volatile sig_atomic_t child, last_interruption, interruptions;
+static volatile sig_atomic_t child, last_interruption, interruptions, pipe_closed;
 
 static void on_signal(int number, siginfo_t *info, void *context __attribute__((unused))) {
+    pipe_closed |= number == SIGPIPE;
     if (number == SIGPIPE || number == SIGXFSZ)
         return;
     last_interruption = number;
@@ -46,6 +47,10 @@ int interruption(void) {
 
 int interruption_count(void) {
     return interruptions;
+}
+
+bool output_pipe_closed(void) {
+    return pipe_closed;
 }
 
 void signals_pass_on(void) {

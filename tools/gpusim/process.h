@@ -16,6 +16,9 @@ void signals_catch(void);
 int interruption(void);
 int interruption_count(void);
 
+/* Whether a write has met a closed pipe, as after "gpusim ... | head". */
+bool output_pipe_closed(void);
+
 /* Dies of that signal, if there was one, so that a calling script stops too. */
 void signals_pass_on(void);
 

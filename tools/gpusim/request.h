@@ -12,7 +12,7 @@ typedef struct {
     SessionOptions session;
     Words nvcc_flags;
     Words sources; /* of a typed trace's kernels */
-    const char *json_path, *save_folder;
+    const char *json_path, *html_path, *graph_path, *save_folder;
     bool shows_all, shows_lines, quiet;
     bool wants_help;
 } Request;

@@ -1,11 +1,16 @@
+#include "frontend/demangle.h"
 #include "frontend/file.h"
 #include "tools/gpusim/commands.h"
+#include "tools/gpusim/graph/graph.h"
 #include "tools/gpusim/report/diagnostic.h"
+#include "tools/gpusim/report/html_report.h"
 #include "tools/gpusim/report/json_report.h"
+#include "tools/gpusim/report/page.h"
 #include "tools/gpusim/report/summary.h"
 
-#include <errno.h>
 #include <string.h>
+
+enum { MOST_GRAPH_NODES = 2000 };
 
 static bool is_standard_output(const char *path) {
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
@@ -28,20 +33,48 @@ static GsStatus write_report(const char *path, ReportWriter *write, const Simula
     return status;
 }
 
+static GsStatus write_graph(FILE *out, const Simulation *simulation, SourceTexts *texts, GsError *err) {
+    const char *path = simulation->request->graph_path, *format;
+    GS_TRY(graph_format_of(path, &format, err));
+    KernelList kernels = kernels_by_work(&simulation->report);
+    const KernelReport *chosen = NULL;
+    FOR_EACH(kernel, &kernels)
+        if (!chosen || (*kernel)->total.divergent_branches > chosen->total.divergent_branches)
+            chosen = *kernel;
+    u32 count = kernels.count;
+    VEC_FREE(&kernels);
+    if (!chosen)
+        return gs_fail(err, GS_BAD_INPUT, "no launch was counted, so there is no graph for %s", path);
+    GS_TRY(graph_write(out, format, chosen, texts, MOST_GRAPH_NODES, err));
+    Page page = page_on(stderr);
+    if (count > 1)
+        page_print(&page, "gpusim: of %u kernels, %s shows %.*s; --kernel NAME picks another\n", count, path,
+                   (int)name_length_without_parameters(chosen->name), chosen->name);
+    return GS_OK;
+}
+
 static int present(const Simulation *simulation) {
     const Request *request = simulation->request;
+    const struct {
+        const char *path;
+        ReportWriter *write;
+    } reports[] = {{request->json_path, json_report_write},
+                   {request->html_path, html_report_write},
+                   {request->graph_path, write_graph}};
     bool trace = simulation->target.kind == TARGET_TRACE;
+    bool output_is_taken = !trace || is_standard_output(request->json_path) || is_standard_output(request->html_path);
     SourceTexts texts = {.given = &simulation->report.sources, .may_read_files = !trace || request->sources.count};
-    summary_print(trace && !is_standard_output(request->json_path) ? stdout : stderr, simulation, &texts);
+    summary_print(output_is_taken ? stderr : stdout, simulation, &texts);
     fflush(stdout);
     diagnose_all(&simulation->report, request->shows_all);
 
     GsError err;
-    GsStatus status = write_report(request->json_path, json_report_write, simulation, &texts, &err);
-    if (status == GS_OK && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-        status = file_fail(&err, "write to", "standard output");
+    int status = simulation_exit_status(simulation);
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (write_report(reports[i].path, reports[i].write, simulation, &texts, &err) != GS_OK)
+            status = diagnose(&err);
     source_texts_free(&texts);
-    return status == GS_OK ? simulation_exit_status(simulation) : diagnose(&err);
+    return status;
 }
 
 int command_run(Request *request) {
@@ -50,4 +83,14 @@ int command_run(Request *request) {
     int status = simulation_run(request, &simulation, &err) == GS_OK ? present(&simulation) : diagnose(&err);
     simulation_free(&simulation);
     return status;
+}
+
+int command_graph(Request *request) {
+    GsError err;
+    const char *format;
+    if (!request->graph_path)
+        gs_fail(&err, GS_BAD_INPUT, "say where the graph goes, as in: -o divergence.svg");
+    else if (graph_format_of(request->graph_path, &format, &err) == GS_OK)
+        return command_run(request);
+    return diagnose(&err);
 }

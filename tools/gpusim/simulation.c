@@ -33,6 +33,18 @@ static GsStatus check_output_path(const Simulation *simulation, const char *path
     return GS_OK;
 }
 
+static GsStatus check_output_paths(const Simulation *simulation, GsError *err) {
+    const Request *request = simulation->request;
+    const char *paths[] = {request->json_path, request->html_path, request->graph_path};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        GS_TRY(check_output_path(simulation, paths[i], err));
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (paths[i] && paths[earlier] && strcmp(paths[i], paths[earlier]) == 0)
+                return gs_fail(err, GS_BAD_INPUT, "two reports would be written to %s", paths[i]);
+    }
+    return GS_OK;
+}
+
 static bool can_show_progress(const Request *request) {
     const char *terminal = getenv("TERM");
     return !request->quiet && isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0;
@@ -71,13 +83,14 @@ GsStatus simulation_run(Request *request, Simulation *simulation, GsError *err) 
     SessionOptions *options = &request->session;
     *simulation = (Simulation){.request = request, .report.device = options->device};
     GS_TRY(target_identify(request, &simulation->target, err));
-    GS_TRY(check_output_path(simulation, request->json_path, err));
+    GS_TRY(check_output_paths(simulation, err));
     GS_TRY(folder_create_temporary(&simulation->scratch, err));
     Recording *recording = NULL;
     if (request->save_folder) {
         GS_TRY(recording_begin(request->save_folder, simulation->target.kind != TARGET_TRACE, &recording, err));
         snprintf(options->save_folder, sizeof options->save_folder, "%s", recording_folder(recording));
     }
+    options->records_flow = request->html_path || request->graph_path;
     options->shows_progress = can_show_progress(request);
     GsStatus status = journal_create(simulation->scratch, options, &simulation->journal, err);
     GsError secondary;

@@ -1,11 +1,10 @@
 #include "tools/gpusim/report/json_report.h"
 
-#include "frontend/json.h"
-#include "tools/gpusim/report/kernel_order.h"
+#include "frontend/text.h"
 
 #include <string.h>
 
-enum { REPORT_VERSION = 1 };
+enum { REPORT_VERSION = 1, HOTSPOTS_LISTED = 20 };
 
 /* A NULL value leaves the key out. */
 static void set(json_t *object, const char *key, json_t *value) {
@@ -176,7 +175,23 @@ static void set_ending(json_t *root, const Simulation *simulation) {
         json_pack("{si}", ending.signal ? "signal" : "exit_status", ending.signal ? ending.signal : ending.status));
 }
 
-static json_t *all_but_launches(const Simulation *simulation, SourceTexts *texts) {
+static void add_hotspots(json_t *array, const KernelList *kernels, SourceTexts *texts) {
+    Hotspots hotspots = find_hotspots(kernels);
+    hotspots.count = MIN(hotspots.count, HOTSPOTS_LISTED);
+    FOR_EACH(hotspot, &hotspots) {
+        const Waste *waste = hotspot->waste;
+        u64 amount = waste->amount(&hotspot->line->counters);
+        json_t *object = add_place(array, hotspot->line->at, texts);
+        set_number(object, "kernel", hotspot->kernel);
+        set_text(object, "kind", waste->name);
+        set(object, "amount", json_sprintf("%s %s", grouped(amount).text, amount == 1 ? waste->one : waste->many));
+        set_number(object, "extra_passes", hotspot->extra_passes);
+        set_text(object, "hint", waste->hint);
+    }
+    VEC_FREE(&hotspots);
+}
+
+json_t *json_report_overview(const Simulation *simulation, const KernelList *kernels, SourceTexts *texts) {
     const Report *report = &simulation->report;
     json_t *root = json_object();
     set_number(root, "version", REPORT_VERSION);
@@ -192,12 +207,13 @@ static json_t *all_but_launches(const Simulation *simulation, SourceTexts *texts
     if (report->findings_left_out)
         set_number(root, "findings_left_out", report->findings_left_out);
     set(root, "results", results_json(report));
-    json_t *notes = set_array(root, "notes"), *kernels = set_array(root, "kernels");
+    json_t *notes = set_array(root, "notes");
     FOR_EACH(entry, &report->notes)
         json_array_append_new(notes, json_text(entry->key));
-    FOR_EACH(entry, &report->kernels)
-        if (((const KernelReport *)entry->value)->launches)
-            add_kernel(kernels, entry->value, texts);
+    add_hotspots(set_array(root, "hotspots"), kernels, texts);
+    json_t *sums = set_array(root, "kernels");
+    FOR_EACH(kernel, kernels)
+        add_kernel(sums, *kernel, texts);
     return root;
 }
 
@@ -227,7 +243,9 @@ static void write_launch(void *context, const Record *record) {
 /* There may be millions of launches, so they go from the journal to the file one at a time, a line each. */
 GsStatus json_report_write(FILE *out, const Simulation *simulation, SourceTexts *texts, GsError *err) {
     LaunchWriter writer = {out, &simulation->report, "\n", interruption_count()};
-    json_t *root = all_but_launches(simulation, texts);
+    KernelList kernels = kernels_by_work(&simulation->report);
+    json_t *root = json_report_overview(simulation, &kernels, texts);
+    VEC_FREE(&kernels);
     char *text = json_dumps(root, JSON_INDENT(1) | JSON_EMBED);
     fprintf(out, "{%.*s,\n \"launches\": [", (int)strlen(text) - 1, text);
     free(text);

@@ -22,21 +22,25 @@ KernelList kernels_by_work(const Report *report) {
     return kernels;
 }
 
-static int compare_lines(const void *left, const void *right, void *context) {
-    const LineReport *a = *(const LineReport *const *)left, *b = *(const LineReport *const *)right;
-    LineCost *cost = *(LineCost **)context;
-    int order = compare(cost(&b->counters), cost(&a->counters));
-    order = order ? order : strcmp(a->at.file, b->at.file);
-    return order ? order : compare(a->at.line, b->at.line);
+int compare_source_lines(SourceLine a, SourceLine b) {
+    int order = strcmp(a.file, b.file);
+    return order ? order : compare(a.line, b.line);
 }
 
-LineList lines_by_cost(const KernelReport *kernel, LineCost *cost) {
+static int compare_amounts(const void *left, const void *right, void *context) {
+    const LineReport *a = *(const LineReport *const *)left, *b = *(const LineReport *const *)right;
+    Measure *amount = *(Measure **)context;
+    int order = compare(amount(&b->counters), amount(&a->counters));
+    return order ? order : compare_source_lines(a->at, b->at);
+}
+
+LineList lines_by_amount(const KernelReport *kernel, Measure *amount) {
     LineList lines = {0};
     FOR_EACH(line, &kernel->lines)
-        if (cost(&line->counters))
+        if (amount(&line->counters))
             VEC_PUSH(&lines, line);
     if (lines.count)
-        qsort_r(lines.items, lines.count, sizeof *lines.items, compare_lines, &cost);
+        qsort_r(lines.items, lines.count, sizeof *lines.items, compare_amounts, &amount);
     return lines;
 }
 
@@ -46,5 +50,25 @@ static u64 was_executed(const Counters *counters) {
 }
 
 LineList lines_in_source_order(const KernelReport *kernel) {
-    return lines_by_cost(kernel, was_executed);
+    return lines_by_amount(kernel, was_executed);
+}
+
+static int compare_hotspots(const void *left, const void *right) {
+    const Hotspot *a = left, *b = right;
+    int order = compare(b->extra_passes, a->extra_passes);
+    order = order ? order : compare(a->kernel, b->kernel);
+    order = order ? order : compare_source_lines(a->line->at, b->line->at);
+    return order ? order : strcmp(a->waste->name, b->waste->name);
+}
+
+Hotspots find_hotspots(const KernelList *kernels) {
+    Hotspots hotspots = {0};
+    for (u32 i = 0; i < kernels->count; i++)
+        FOR_EACH(line, &kernels->items[i]->lines)
+            for (const Waste *waste = wastes; waste < wastes + WASTE_KINDS; waste++)
+                if (waste->amount(&line->counters))
+                    VEC_PUSH(&hotspots, (Hotspot){i, line, waste, waste->extra_passes(&line->counters)});
+    if (hotspots.count)
+        qsort(hotspots.items, hotspots.count, sizeof *hotspots.items, compare_hotspots);
+    return hotspots;
 }

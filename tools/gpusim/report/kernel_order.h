@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/session/report.h"
+#include "tools/gpusim/report/measures.h"
 
 typedef VEC(const KernelReport *) KernelList;
 typedef VEC(const LineReport *) LineList;
@@ -12,6 +13,21 @@ KernelList kernels_by_work(const Report *report);
 /* Those that were executed, by file and number. */
 LineList lines_in_source_order(const KernelReport *kernel);
 
-/* Those whose cost is above 0, the costliest first. */
-typedef u64 LineCost(const Counters *counters);
-LineList lines_by_cost(const KernelReport *kernel, LineCost *cost);
+/* Those whose amount is above 0, the largest first. */
+LineList lines_by_amount(const KernelReport *kernel, Measure *amount);
+
+/* As strcmp does, by file and number. */
+int compare_source_lines(SourceLine a, SourceLine b);
+
+/* A line that wastes work in one way. */
+typedef struct {
+    u32 kernel; /* index into the list that was searched */
+    const LineReport *line;
+    const Waste *waste;
+    u64 extra_passes;
+} Hotspot;
+
+typedef VEC(Hotspot) Hotspots;
+
+/* The costliest first. */
+Hotspots find_hotspots(const KernelList *kernels);

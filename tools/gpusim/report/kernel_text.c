@@ -9,61 +9,7 @@
 
 #define LABEL "  %-16s"
 
-enum { SECTOR_BYTES = 32, COALESCED_SECTORS = 4, ROW_NAME_WIDTH = 34 };
-
-static u64 sectors(const Counters *counters) {
-    return counters->global_load_sectors + counters->global_store_sectors + counters->global_atomic_sectors;
-}
-
-static u64 requests(const Counters *counters) {
-    return counters->global_load_requests + counters->global_store_requests + counters->global_atomic_requests;
-}
-
-static u64 bursts(const Counters *counters) {
-    return counters->global_load_bursts + counters->global_store_bursts + counters->global_atomic_bursts;
-}
-
-static u64 global_accesses(const Counters *counters) {
-    return counters->global_thread_loads + counters->global_thread_stores + counters->global_thread_atomics;
-}
-
-static u64 shared_accesses(const Counters *counters) {
-    return counters->shared_thread_loads + counters->shared_thread_stores + counters->shared_thread_atomics;
-}
-
-static u64 instructions(const Counters *counters) {
-    return counters->warp_instructions;
-}
-
-static u64 split_warps(const Counters *counters) {
-    return counters->divergent_warps;
-}
-
-static u64 bank_conflicts(const Counters *counters) {
-    return counters->shared_bank_conflicts;
-}
-
-static u64 collisions(const Counters *counters) {
-    return counters->global_atomic_collisions + counters->shared_atomic_collisions;
-}
-
-/* The sectors of requests that take more than a coalesced one of floats, and use under half of what they move. */
-static u64 scattered(u64 request_count, u64 sector_count, u64 bytes) {
-    return sector_count > COALESCED_SECTORS * request_count && 2 * bytes < sector_count * SECTOR_BYTES ? sector_count
-                                                                                                       : 0;
-}
-
-static u64 scattered_sectors(const Counters *c) {
-    return scattered(c->global_load_requests, c->global_load_sectors, c->global_load_bytes) +
-           scattered(c->global_store_requests, c->global_store_sectors, c->global_store_bytes);
-}
-
-/* Rounded down, so that 100% means every lane. */
-static f64 percent_of_lanes(const Counters *counters) {
-    if (!counters->warp_instructions)
-        return 0;
-    return (f64)(u64)(1000.0 * (f64)counters->thread_instructions / WARP_SIZE / (f64)counters->warp_instructions) / 10;
-}
+enum { ROW_NAME_WIDTH = 34 };
 
 void kernel_print_row_heading(Page *page) {
     page_print(page, "\n");
@@ -76,8 +22,8 @@ void kernel_print_row(Page *page, const KernelReport *kernel) {
     const Counters *total = &kernel->total;
     page_print_cut(page, STYLE_PLAIN, kernel->name, name_length_without_parameters(kernel->name), ROW_NAME_WIDTH);
     page_print(page, "%*s %9s %17s %5.1f%% %11s %13s %14s\n", ROW_NAME_WIDTH - (int)page->column, "",
-               grouped(kernel->launches).text, grouped(total->warp_instructions).text, percent_of_lanes(total),
-               grouped(total->divergent_warps).text, grouped(sectors(total)).text,
+               grouped(kernel->launches).text, grouped(total->warp_instructions).text, percent_of_lanes_in(total),
+               grouped(total->divergent_warps).text, grouped(measure_sectors(total)).text,
                grouped(total->shared_bank_conflicts).text);
 }
 
@@ -143,33 +89,16 @@ static void print_traffic(Page *page, const Counters *c, u32 burst_bytes) {
     }
 }
 
-typedef struct {
-    const char *label;
-    LineCost *cost;
-    const char *unit, *predicate; /* "3 warps split" */
-    u32 lines_shown;
-    LineCost *applies; /* if this is above 0, the absence of the cost is worth a row */
-} Hotspot;
-
-static const Hotspot hotspots[] = {
-    {"divergence", split_warps, "warp", " split", 3, instructions},
-    {"uncoalesced", scattered_sectors, "sector", "", 1, NULL},
-    {"bank conflicts", bank_conflicts, "extra wavefront", "", 1, shared_accesses},
-    {"atomics", collisions, "collision", "", 1, NULL},
-};
-
-static void print_hotspot(Page *page, const KernelReport *kernel, const Hotspot *hotspot, bool all,
-                          SourceTexts *texts) {
-    LineList lines = lines_by_cost(kernel, hotspot->cost);
-    u32 shown = all ? lines.count : MIN(lines.count, hotspot->lines_shown);
-    if (!lines.count && hotspot->applies && hotspot->applies(&kernel->total))
-        page_print(page, LABEL "none\n", hotspot->label);
+static void print_waste(Page *page, const KernelReport *kernel, const Waste *waste, bool all, SourceTexts *texts) {
+    LineList lines = lines_by_amount(kernel, waste->amount);
+    u32 shown = all ? lines.count : MIN(lines.count, waste->lines_in_summary);
+    if (!lines.count && waste->possible && waste->possible(&kernel->total))
+        page_print(page, LABEL "none\n", waste->name);
     for (u32 i = 0; i < shown; i++) {
         const LineReport *line = lines.items[i];
-        u64 cost = hotspot->cost(&line->counters);
-        page_print(page, LABEL "%s %s%s%s at %s:%u", i ? "" : hotspot->label, grouped(cost).text, hotspot->unit,
-                   plural(cost), cost == 1 && hotspot->predicate[0] ? " splits" : hotspot->predicate,
-                   path_name(line->at.file), line->at.line);
+        u64 amount = waste->amount(&line->counters);
+        page_print(page, LABEL "%s %s at %s:%u", i ? "" : waste->name, grouped(amount).text,
+                   amount == 1 ? waste->one : waste->many, path_name(line->at.file), line->at.line);
         if (i + 1 == shown && shown < lines.count)
             page_print(page, " (+%u line%s)", lines.count - shown, plural(lines.count - shown));
         const char *text = source_text(texts, line->at);
@@ -186,30 +115,30 @@ void kernel_print_summary(Page *page, const KernelReport *kernel, u32 burst_byte
     print_launches(page, kernel);
     page_print(page, LABEL "%s by warps, %s by threads: %.1f%% of lanes active\n", "instructions",
                grouped(total->warp_instructions).text, grouped(total->thread_instructions).text,
-               percent_of_lanes(total));
+               percent_of_lanes_in(total));
     if (kernel->stopped_launches)
         page_print(page, LABEL "%s launch%s stopped at a finding, so these counts are partial\n", "incomplete",
                    grouped(kernel->stopped_launches).text, kernel->stopped_launches == 1 ? "" : "es");
-    for (size_t i = 0; i < COUNT_OF(hotspots); i++)
-        print_hotspot(page, kernel, &hotspots[i], all, texts);
+    for (size_t i = 0; i < WASTE_KINDS; i++)
+        print_waste(page, kernel, &wastes[i], all, texts);
     print_traffic(page, total, burst_bytes);
 }
 
 typedef struct {
     const char *heading[2];
-    LineCost *value;
+    Measure *value;
 } Column;
 
 static const Column columns[] = {
-    {{"warp", "instr."}, instructions},
-    {{"warps", "split"}, split_warps},
-    {{"global", "accesses"}, global_accesses},
-    {{"", "requests"}, requests},
-    {{"", "sectors"}, sectors},
-    {{"", "bursts"}, bursts},
-    {{"shared", "accesses"}, shared_accesses},
-    {{"bank", "conflicts"}, bank_conflicts},
-    {{"atomic", "collisions"}, collisions},
+    {{"warp", "instr."}, measure_instructions},
+    {{"warps", "split"}, measure_split_warps},
+    {{"global", "accesses"}, measure_global_accesses},
+    {{"", "requests"}, measure_requests},
+    {{"", "sectors"}, measure_sectors},
+    {{"", "bursts"}, measure_bursts},
+    {{"shared", "accesses"}, measure_shared_accesses},
+    {{"bank", "conflicts"}, measure_bank_conflicts},
+    {{"atomic", "collisions"}, measure_collisions},
 };
 
 /* 0 for a column that would be empty. */
@@ -222,7 +151,7 @@ static int column_width(const Column *column, const LineList *lines) {
 }
 
 static void print_line(Page *page, const LineReport *line, const int *widths, SourceTexts *texts) {
-    page_print(page, "  %5.1f%%", percent_of_lanes(&line->counters));
+    page_print(page, "  %5.1f%%", percent_of_lanes_in(&line->counters));
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         u64 value = columns[i].value(&line->counters);
         page_print(page, "%*s", widths[i], value ? grouped(value).text : "");

@@ -44,12 +44,12 @@ static const SourceFile *find_file(SourceTexts *texts, const char *name) {
 
 const char *source_text_indented(SourceTexts *texts, SourceLine at) {
     const SourceFile *file = find_file(texts, at.file);
-    return at.line >= 1 && at.line <= file->count && file->lines[at.line - 1][0] ? file->lines[at.line - 1] : NULL;
+    return at.line >= 1 && at.line <= file->count ? file->lines[at.line - 1] : NULL;
 }
 
 const char *source_text(SourceTexts *texts, SourceLine at) {
     const char *line = source_text_indented(texts, at);
-    return line ? line + strspn(line, " \t") : NULL;
+    return line && line[0] ? line + strspn(line, " \t") : NULL;
 }
 
 void source_texts_free(SourceTexts *texts) {

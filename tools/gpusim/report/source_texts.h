@@ -12,10 +12,10 @@ typedef struct {
     Arena arena;
 } SourceTexts;
 
-/* The line without its indentation, or NULL if it is not to be had. */
+/* The line without its indentation, or NULL if it is blank or not to be had. */
 const char *source_text(SourceTexts *texts, SourceLine at);
 
-/* The same with its indentation. */
+/* The line as it stands, or NULL if it is not to be had. */
 const char *source_text_indented(SourceTexts *texts, SourceLine at);
 
 void source_texts_free(SourceTexts *texts);

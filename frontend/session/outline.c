@@ -1,0 +1,66 @@
+#include "frontend/session/outline.h"
+
+#include "sim/flow.h"
+
+static bool acts(const Insn *insn) {
+    switch (insn->opcode) {
+    case OP_LOAD: return insn->access.space != SPACE_PARAM;
+    case OP_STORE:
+    case OP_ATOMIC:
+    case OP_FENCE:
+    case OP_BARRIER:
+    case OP_WARP:
+    case OP_CALL: return true;
+    default: return false;
+    }
+}
+
+/* `positions` holds, for each line of the program, a guess at its position in the block's lines. */
+static void add_line(OutlineBlock *block, const Insn *insn, u32 *positions) {
+    u32 *at = &positions[insn->line];
+    if (*at >= block->lines.count || block->lines.items[*at].line != insn->line) {
+        *at = block->lines.count;
+        VEC_PUSH(&block->lines, (OutlineLine){.line = insn->line});
+    }
+    block->lines.items[*at].acts |= acts(insn);
+}
+
+static void add_function(Outline *outline, const Function *function, u32 index, u32 *positions) {
+    Flow flow = flow_build(function);
+    u32 base = outline->count;
+    for (const FlowBlock *from = flow.blocks; from < flow.blocks + flow.count; from++) {
+        const Insn *last = &function->insns[from->end - 1];
+        bool ends = insn_transfers_control(last);
+        bool tests = ends && (last->guard.kind != OPERAND_NONE || last->opcode == OP_SWITCH);
+        OutlineBlock block = {.entry_of = from == flow.blocks ? function->name : NULL,
+                              .function = index,
+                              .first_insn = from->first,
+                              .test_line = tests ? last->line : NO_INDEX,
+                              .test_ptx_line = last->ptx_line,
+                              .leaves = ends && last->opcode != OP_BRANCH && last->opcode != OP_SWITCH};
+        FOR_EACH(successor, &from->successors)
+            VEC_PUSH(&block.successors, base + *successor);
+        for (const Insn *insn = &function->insns[from->first]; insn <= last; insn++)
+            if (!insn_transfers_control(insn) && insn->opcode != OP_NOP)
+                add_line(&block, insn, positions);
+        VEC_PUSH(outline, block);
+    }
+    flow_free(&flow);
+}
+
+Outline outline_build(const Program *program) {
+    Outline outline = {0};
+    u32 *positions = NEW_ARRAY(u32, program->line_count);
+    for (u32 i = 0; i < program->function_count; i++)
+        add_function(&outline, &program->functions[i], i, positions);
+    free(positions);
+    return outline;
+}
+
+void outline_free(Outline *outline) {
+    FOR_EACH(block, outline) {
+        VEC_FREE(&block->successors);
+        VEC_FREE(&block->lines);
+    }
+    VEC_FREE(outline);
+}

@@ -1,0 +1,25 @@
+/* A kernel's control flow in terms of source lines: what reports need in order to draw it. */
+#pragma once
+
+#include "sim/device.h"
+
+typedef struct {
+    u32 line;  /* index into Program.lines */
+    bool acts; /* here it accesses memory, calls or synchronises, and does not just compute */
+} OutlineLine;
+
+/* A basic block. A function's blocks are adjacent, its entry first; an edge to the same or an earlier one loops. */
+typedef struct {
+    const char *entry_of; /* the function's name in its first block, else NULL */
+    u32 function, first_insn;
+    u32 test_line, test_ptx_line; /* of the conditional branch that ends it; test_line is NO_INDEX without one */
+    bool leaves;                  /* lanes may return or exit here */
+    VEC(u32) successors;
+    VEC(OutlineLine) lines; /* ordered as they first occur */
+} OutlineBlock;
+
+typedef VEC(OutlineBlock) Outline;
+
+/* The result points into the program. */
+Outline outline_build(const Program *program);
+void outline_free(Outline *outline);

@@ -1,0 +1,188 @@
+#include "tools/gpusim/graph/source_graph.h"
+
+#include "tools/gpusim/graph/traffic.h"
+#include "tools/gpusim/report/kernel_order.h"
+
+/* The nodes that a basic block became. A block that became none passes its lanes on to `next`. */
+typedef struct {
+    u32 first, last; /* NO_INDEX if none */
+    u32 end;         /* of its function */
+    u32 next;
+} Folded;
+
+typedef struct {
+    const KernelReport *kernel;
+    SourceGraph graph;
+    Folded *blocks;
+    bool *has_own_place; /* for each line: it tests or acts somewhere, so its mere arithmetic isn't shown */
+    Map numbers;         /* of nodes and edges, by what identifies them */
+    Arena arena;
+} Folder;
+
+/* The number that goes with a key; `fresh` if the key is new. */
+static u32 number_for(Folder *folder, const u32 *key, size_t words, u32 fresh) {
+    void **slot = map_slot_bytes(&folder->numbers, key, words * sizeof *key);
+    if (!*slot)
+        *slot = arena_copy(&folder->arena, &fresh, 1, sizeof fresh);
+    return *(u32 *)*slot;
+}
+
+static u32 add_node(Folder *folder, GraphNode node) {
+    VEC_PUSH(&folder->graph.nodes, node);
+    return folder->graph.nodes.count - 1;
+}
+
+/* Adds visits to the function's node of this kind for these lines, which it takes over. */
+static u32 visit_node(Folder *folder, GraphNodeKind kind, u32 function_end, Indices lines, Visits visits) {
+    VEC_PUSH(&lines, function_end);
+    VEC_PUSH(&lines, kind);
+    u32 number = number_for(folder, lines.items, lines.count, folder->graph.nodes.count);
+    lines.count -= 2;
+    if (number == folder->graph.nodes.count)
+        add_node(folder, (GraphNode){kind, .lines = lines});
+    else
+        VEC_FREE(&lines);
+    folder->graph.nodes.items[number].visits.warps += visits.warps;
+    folder->graph.nodes.items[number].visits.lanes += visits.lanes;
+    return number;
+}
+
+static void add_edge(Folder *folder, GraphEdge edge) {
+    if (edge.to == NO_INDEX || (edge.from == edge.to && !edge.loops))
+        return;
+    u32 key[] = {edge.from, edge.to, NO_INDEX},
+        number = number_for(folder, key, COUNT_OF(key), folder->graph.edges.count);
+    if (number == folder->graph.edges.count) {
+        VEC_PUSH(&folder->graph.edges, edge);
+        return;
+    }
+    GraphEdge *sum = &folder->graph.edges.items[number];
+    sum->lanes += edge.lanes;
+    sum->known &= edge.known;
+    sum->loops |= edge.loops;
+}
+
+static void find_own_places(Folder *folder) {
+    const KernelReport *kernel = folder->kernel;
+    for (u32 i = 0; i < kernel->outline.count; i++) {
+        const OutlineBlock *block = &kernel->outline.items[i];
+        if (block->test_line != NO_INDEX)
+            folder->has_own_place[block->test_line] = true;
+        FOR_EACH(line, &block->lines)
+            folder->has_own_place[line->line] |= line->acts;
+    }
+}
+
+static int compare_line_indices(const void *left, const void *right, void *lines) {
+    return compare_source_lines(((const LineReport *)lines)[*(const u32 *)left].at,
+                                ((const LineReport *)lines)[*(const u32 *)right].at);
+}
+
+static Indices statements_of(const Folder *folder, const OutlineBlock *block) {
+    Indices lines = {0};
+    FOR_EACH(line, &block->lines)
+        if (line->line != block->test_line && (line->acts || !folder->has_own_place[line->line]))
+            VEC_PUSH(&lines, line->line);
+    if (lines.count)
+        qsort_r(lines.items, lines.count, sizeof *lines.items, compare_line_indices, folder->kernel->lines.items);
+    return lines;
+}
+
+static void fold_block(Folder *folder, u32 index) {
+    const OutlineBlock *block = &folder->kernel->outline.items[index];
+    Visits visits = folder->kernel->visits[index];
+    Folded *folded = &folder->blocks[index];
+    Indices statements = statements_of(folder, block), tested = {0};
+    if (statements.count)
+        folded->first = folded->last = visit_node(folder, GRAPH_STATEMENTS, folded->end, statements, visits);
+    if (block->test_line == NO_INDEX)
+        return;
+    VEC_PUSH(&tested, block->test_line);
+    folded->last = visit_node(folder, GRAPH_TEST, folded->end, tested, visits);
+    const BranchCount *branch = kernel_branch(folder->kernel, block);
+    folder->graph.nodes.items[folded->last].splits += branch ? branch->splits : 0;
+    if (folded->first == NO_INDEX)
+        folded->first = folded->last;
+    else
+        add_edge(folder, (GraphEdge){folded->first, folded->last, visits.lanes, .known = true});
+}
+
+static void fold_blocks(Folder *folder, const Traffic *traffic) {
+    const KernelReport *kernel = folder->kernel;
+    for (u32 i = 0, end = NO_INDEX; i < kernel->outline.count; i++) {
+        if (kernel->outline.items[i].entry_of && kernel->visits[i].warps)
+            end = add_node(folder, (GraphNode){.kind = GRAPH_END});
+        folder->blocks[i] = (Folded){NO_INDEX, NO_INDEX, end, .next = i};
+        if (kernel->visits[i].warps)
+            fold_block(folder, i);
+    }
+    FOR_EACH(passage, &traffic->passages)
+        folder->blocks[passage->from].next = passage->to;
+}
+
+/* Points the edge at the first node that lanes meet when they go from one block to another. */
+static GraphEdge aim(const Folder *folder, GraphEdge edge, u32 from, u32 to) {
+    edge.to = NO_INDEX;
+    for (u32 steps = 0; edge.to == NO_INDEX && steps <= folder->kernel->outline.count; steps++) {
+        edge.loops |= to <= from;
+        edge.to = to == NO_INDEX ? folder->blocks[from].end : folder->blocks[to].first;
+        from = to;
+        to = to == NO_INDEX ? to : folder->blocks[to].next;
+        if (from == NO_INDEX)
+            break;
+    }
+    return edge;
+}
+
+static void mark_rejoin(Folder *folder, u32 from, u32 at) {
+    const OutlineBlock *block = &folder->kernel->outline.items[from];
+    const BranchCount *branch = kernel_branch(folder->kernel, block);
+    u32 number = branch && branch->splits ? aim(folder, (GraphEdge){0}, from, at).to : NO_INDEX;
+    if (number == NO_INDEX || number == folder->blocks[from].last)
+        return;
+    GraphNode *node = &folder->graph.nodes.items[number];
+    FOR_EACH(line, &node->rejoins)
+        if (*line == block->test_line)
+            return;
+    VEC_PUSH(&node->rejoins, block->test_line);
+}
+
+static void connect(Folder *folder, const Traffic *traffic) {
+    const KernelReport *kernel = folder->kernel;
+    for (u32 i = 0; i < kernel->outline.count; i++) {
+        const char *function = kernel->outline.items[i].entry_of;
+        if (function && kernel->visits[i].warps) {
+            u32 entry = add_node(folder, (GraphNode){GRAPH_ENTRY, .function = function});
+            add_edge(folder, (GraphEdge){entry, .to = aim(folder, (GraphEdge){0}, i, i).to});
+        }
+        mark_rejoin(folder, i, traffic->rejoins_at[i]);
+    }
+    FOR_EACH(passage, &traffic->passages) {
+        GraphEdge edge = {folder->blocks[passage->from].last, .lanes = passage->lanes, .known = passage->known};
+        if (edge.from != NO_INDEX)
+            add_edge(folder, aim(folder, edge, passage->from, passage->to));
+    }
+}
+
+SourceGraph source_graph_build(const KernelReport *kernel) {
+    Folder folder = {.kernel = kernel};
+    folder.blocks = ARENA_ARRAY(&folder.arena, Folded, kernel->outline.count);
+    folder.has_own_place = ARENA_ARRAY(&folder.arena, bool, kernel->lines.count);
+    Traffic traffic = traffic_build(kernel);
+    find_own_places(&folder);
+    fold_blocks(&folder, &traffic);
+    connect(&folder, &traffic);
+    traffic_free(&traffic);
+    map_free(&folder.numbers);
+    arena_free(&folder.arena);
+    return folder.graph;
+}
+
+void source_graph_free(SourceGraph *graph) {
+    FOR_EACH(node, &graph->nodes) {
+        VEC_FREE(&node->lines);
+        VEC_FREE(&node->rejoins);
+    }
+    VEC_FREE(&graph->nodes);
+    VEC_FREE(&graph->edges);
+}

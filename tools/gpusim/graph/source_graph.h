@@ -1,0 +1,32 @@
+/* The executed part of a kernel's control flow, folded back into the shape of its source: all the tests that the
+ * compiler made of one line are one node, and so are all copies of a run of statements. */
+#pragma once
+
+#include "frontend/session/report.h"
+#include "sim/flow.h"
+
+typedef enum { GRAPH_ENTRY, GRAPH_STATEMENTS, GRAPH_TEST, GRAPH_END } GraphNodeKind;
+
+typedef struct {
+    GraphNodeKind kind;
+    const char *function; /* of an entry */
+    Indices lines;        /* into KernelReport.lines, in source order; one for a test */
+    Visits visits;
+    u64 splits;      /* times that a warp's lanes parted at this test */
+    Indices rejoins; /* the lines at which the lanes that meet here had parted */
+} GraphNode;
+
+typedef struct {
+    u32 from, to;
+    u64 lanes;
+    bool known; /* whether `lanes` is */
+    bool loops;
+} GraphEdge;
+
+typedef struct {
+    VEC(GraphNode) nodes;
+    VEC(GraphEdge) edges;
+} SourceGraph;
+
+SourceGraph source_graph_build(const KernelReport *kernel);
+void source_graph_free(SourceGraph *graph);
