@@ -6,11 +6,11 @@ static u64 value_mask(u32 modifiers) {
     return low_mask(LAYOUTS[format_at(modifiers, 0)].bits);
 }
 
-#define UPDATE(name, expression)                              \
-    u64 name(const u64 *src, u32 modifiers) {                 \
-        u64 mask = value_mask(modifiers);                     \
-        UNUSED u64 old = src[0] & mask, b = src[1] & mask;    \
-        return mask & (expression);                           \
+#define UPDATE(name, expression)                           \
+    u64 name(const u64 *src, u32 modifiers) {              \
+        u64 mask = value_mask(modifiers);                  \
+        UNUSED u64 old = src[0] & mask, b = src[1] & mask; \
+        return mask & (expression);                        \
     }
 
 // clang-format off

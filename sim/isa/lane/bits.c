@@ -49,7 +49,7 @@ u64 bits_fns(const u64 *src, UNUSED u32 modifiers) {
     s64 offset = (s32)src[2], left = MAX(offset, -offset);
     if (offset == 0)
         return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
-    for (u32 position = base; position < 32; position += offset > 0 ? 1 : UINT32_MAX)
+    for (u32 position = base; position<32; position += offset> 0 ? 1 : UINT32_MAX)
         if (mask >> position & 1 && --left == 0)
             return position;
     return UINT32_MAX;

@@ -30,7 +30,8 @@ static u64 convert_element(u64 bits, Format to, Format from, u32 modifiers) {
         return float_to_integer(x, to, from, modifiers);
     if (x.kind == REAL_NAN && !(modifiers & MOD_SAT) && (to == FORMAT_f64 || from == FORMAT_f64))
         return carried_nan(bits, to, from);
-    return real_to_bits(modifiers & MOD_INTEGRAL ? real_integral(x, modifiers & MOD_ROUNDING) : x, to, result_modifiers);
+    return real_to_bits(modifiers & MOD_INTEGRAL ? real_integral(x, modifiers & MOD_ROUNDING) : x, to,
+                        result_modifiers);
 }
 
 u64 convert_number(const u64 *src, u32 modifiers) {

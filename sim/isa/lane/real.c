@@ -144,7 +144,8 @@ Real real_quotient(Real a, Real b) {
         return (Real){.kind = REAL_INFINITE, .negative = negative};
     a = widened(a, 126);
     u128 quotient = a.significand / b.significand;
-    return (Real){REAL_FINITE, negative, a.exponent - b.exponent, quotient | (quotient * b.significand != a.significand)};
+    return (Real){REAL_FINITE, negative, a.exponent - b.exponent,
+                  quotient | (quotient * b.significand != a.significand)};
 }
 
 Real real_root(Real x) {

@@ -61,11 +61,11 @@ static u32 video(Operation *operation, const u64 *src, u32 modifiers, Signs sign
     return ((VideoSelectors){src[3]}.elements == 1 ? scalar : simd)(operation, src, modifiers, signs);
 }
 
-#define VIDEO(name, expression)                                          \
-    static s128 name##_operation(s128 a, s128 b, UNUSED u32 modifiers) { \
-        return (expression);                                             \
-    }                                                                    \
-    u64 name(const u64 *src, u32 modifiers) {                            \
+#define VIDEO(name, expression)                                              \
+    static s128 name##_operation(s128 a, s128 b, UNUSED u32 modifiers) {     \
+        return (expression);                                                 \
+    }                                                                        \
+    u64 name(const u64 *src, u32 modifiers) {                                \
         return video(name##_operation, src, modifiers, signs_of(modifiers)); \
     }
 
