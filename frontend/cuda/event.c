@@ -86,10 +86,6 @@ CudaError event_seconds_between(Event *start, Event *end, f64 *seconds) {
         return cudaErrorInvalidResourceHandle;
     if (!scheduler_has_completed(&start->clock) || !scheduler_has_completed(&end->clock))
         return cudaErrorNotReady;
-    static bool noted;
-    if (!noted)
-        session_add_note(driver.session, "the program's timings are the simulator's, and say nothing about a GPU");
-    noted = true;
     *seconds = end->reached_at - start->reached_at;
     return cudaSuccess;
 }

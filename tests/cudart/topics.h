@@ -1,6 +1,8 @@
 // Each topic prints what CUDA answers to a series of calls, right and wrong. h100/TOPIC.txt holds an H100's answers.
 #pragma once
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
