@@ -1,1 +1,1 @@
-add_subdirectory(gpusim EXCLUDE_FROM_ALL)
+add_subdirectory(gpusim)
