@@ -7,7 +7,7 @@
 enum { IN_BORDER = -1, NORMALIZED_BITS = 21 };
 
 typedef struct {
-    f32 coordinates[3];
+    f64 coordinates[3];
     s32 indices[3], offsets[3];
     u32 slice;   /* the layer or face */
     bool volume; /* the third coordinate picks slices */
@@ -66,14 +66,14 @@ static Span span_on(const Request *request, u32 axis, u32 size) {
     return (Span){{addressed(first, size, mode), addressed(first + 1, size, mode)}, weight};
 }
 
-static void fetch(const Binding *binding, u32 level, Dim3 shape, s64 x, s64 y, s64 slice, u32 channels[4]) {
+static void fetch(const Binding *binding, const Request *request, u32 level, Dim3 shape, s64 x, s64 y, s64 slice, u32 channels[4]) {
     const Image *image = &binding->texture->image;
     bool in_border = x == IN_BORDER || y == IN_BORDER || slice == IN_BORDER;
     const u8 *texel = in_border ? NULL : row_at(binding, level, shape, (u64)y, (u64)slice) + x * texel_bytes(image);
     for (u32 channel = 0; channel < image->channels; channel++) {
         u16 half = 0;
         if (!texel)
-            channels[channel] = image->linear_memory ? 0 : border_channel(binding->texture, channel);
+            channels[channel] = request->by_index ? 0 : border_channel(binding->texture, channel);
         else if (image->channel_bytes == 4)
             memcpy(&channels[channel], texel + 4 * channel, 4);
         else if (image->channel_bytes == 2)
@@ -100,7 +100,7 @@ static u32 gather_level(const Binding *binding, const Request *request, u32 leve
         quads[i] = (Quad){.weights = {left - lower_left, right - lower_right, lower_left, lower_right}};
         for (u32 corner = 0; corner < 4; corner++)
             if (quads[i].weights[corner] || all)
-                fetch(binding, level, shape, x.texels[corner % 2], y.texels[corner / 2], z.texels[i],
+                fetch(binding, request, level, shape, x.texels[corner % 2], y.texels[corner / 2], z.texels[i],
                       quads[i].channels[corner]);
     }
     return count;
@@ -112,12 +112,12 @@ static f32 float_source(const Binding *binding, u32 index) {
 
 /* Turns a direction into a face and a place on it. The third coordinate becomes how much lengths shrink. */
 static void choose_face(Request *request) {
-    f32 x = request->coordinates[0], y = request->coordinates[1], z = request->coordinates[2];
-    u32 axis = fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? 2 : fabsf(y) >= fabsf(x) ? 1 : 0;
-    f32 major = request->coordinates[axis], scale = 0.5F / fabsf(major), side = signbit(major) ? -1 : 1;
+    f64 x = request->coordinates[0], y = request->coordinates[1], z = request->coordinates[2];
+    u32 axis = fabs(z) >= fabs(x) && fabs(z) >= fabs(y) ? 2 : fabs(y) >= fabs(x) ? 1 : 0;
+    f32 major = (f32)request->coordinates[axis], scale = 0.5F / fabsf(major), side = signbit(major) ? -1 : 1;
     request->slice += 2 * axis + (side < 0);
-    request->coordinates[0] = (axis == 0 ? -side * z : axis == 1 ? x : side * x) * scale + 1.5F - 1;
-    request->coordinates[1] = (axis == 1 ? side * z : -y) * scale + 1.5F - 1;
+    request->coordinates[0] = (f32)((axis == 0 ? -side * z : axis == 1 ? x : side * x) * scale) + 0.5;
+    request->coordinates[1] = (f32)((axis == 1 ? side * z : -y) * scale) + 0.5;
     request->coordinates[2] = scale;
 }
 
@@ -126,15 +126,13 @@ static Request make_request(const Binding *binding, TextureUse use) {
     const Sampler *sampler = &binding->texture->sampler;
     const Lanes *const *src = binding->call->src;
     Request request = {.volume = image->depth && !image->layered && !image->cubemap,
-                       .by_index = use.by_index || image->linear_memory,
+                       .by_index = use.by_index,
                        .filters = sampler->filters || use.gathers,
                        .normalized = sampler->normalized_coordinates || image->cubemap || image->level_count > 1};
     for (u32 axis = 0; axis < 3; axis++) {
         AddressMode mode = sampler->address_modes[axis];
         bool repeats = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR;
-        request.modes[axis] = image->linear_memory                                              ? ADDRESS_BORDER
-                              : image->cubemap || (repeats && !sampler->normalized_coordinates) ? ADDRESS_CLAMP
-                                                                                                : mode;
+        request.modes[axis] = request.by_index ? ADDRESS_BORDER : repeats && !request.normalized ? ADDRESS_CLAMP : mode;
         request.coordinates[axis] = float_source(binding, TEXTURE_COORDINATES + axis);
         request.indices[axis] = (s32)src[TEXTURE_COORDINATES + axis]->b32[binding->lane];
         request.offsets[axis] = (s32)src[TEXTURE_OFFSETS + axis]->b32[binding->lane];
@@ -158,7 +156,7 @@ static f32 level_from_gradients(const Binding *binding, const Request *request) 
     const Image *image = &binding->texture->image;
     f32 sizes[3] = {(f32)image->width, (f32)image->height, request->volume ? (f32)image->depth : 0}, vectors[4][3];
     for (u32 axis = 0; axis < 3; axis++) {
-        f32 scale = image->cubemap ? sizes[0] * request->coordinates[2] : sizes[axis];
+        f32 scale = image->cubemap ? sizes[0] * (f32)request->coordinates[2] : sizes[axis];
         f32 across = float_source(binding, TEXTURE_DETAIL + axis) * scale;
         f32 down = float_source(binding, TEXTURE_DETAIL + 3 + axis) * scale;
         vectors[0][axis] = across;
@@ -173,7 +171,7 @@ static f32 level_from_gradients(const Binding *binding, const Request *request) 
 }
 
 static s32 fixed_level(f32 level) {
-    return isnan(level) ? 0 : (s32)floorf(fmaxf(fminf(level, 64), -64) * WHOLE_WEIGHT);
+    return isnan(level) ? 0 : (s32)(fmaxf(fminf(level, 64), -64) * WHOLE_WEIGHT);
 }
 
 /* In 256ths. */
@@ -186,7 +184,7 @@ static u32 choose_level(const Binding *binding, const Request *request, TextureU
         return MIN(binding->call->src[TEXTURE_DETAIL]->b32[binding->lane], last) * WHOLE_WEIGHT;
     f32 asked = use.level == LEVEL_FROM_GRADIENTS ? level_from_gradients(binding, request)
                                                   : float_source(binding, TEXTURE_DETAIL);
-    s32 level = fixed_level(asked) + fixed_level(sampler->level_bias);
+    s32 level = fixed_level(asked) + (use.level == LEVEL_BASE ? 0 : fixed_level(sampler->level_bias));
     level = MAX(MIN(level, fixed_level(sampler->max_level)), fixed_level(sampler->min_level));
     u32 within = MIN((u32)MAX(level, 0), last * WHOLE_WEIGHT);
     return sampler->filters_levels ? within : (within + WHOLE_WEIGHT / 2) / WHOLE_WEIGHT * WHOLE_WEIGHT;
@@ -194,6 +192,8 @@ static u32 choose_level(const Binding *binding, const Request *request, TextureU
 
 static void sample_lane(const Binding *binding, TextureUse use, u32 results[4]) {
     const Texture *texture = binding->texture;
+    if (texture->image.linear_memory != (use.by_index && use.axes == 1 && !use.layered))
+        return; /* only tex1Dfetch reads linear memory, and it reads nothing else */
     Request request = make_request(binding, use);
     Quad quads[MAX_QUADS];
     if (use.gathers) {

@@ -155,13 +155,13 @@ static void fuse_with_specials(const Terms *terms, const Matrices *matrices, u32
     }
 }
 
-/* Adds the products of `terms` to `sums`, which have `format` and get the product's. */
+/* Adds the products of `terms` to `sums`, which have `format`. */
 static void fuse(const MatrixProduct *product, const Matrices *matrices, Terms terms, Format format,
                  u32 (*sums)[TILE_ROWS]) {
     Split c;
     split(format, sums[0], product->n * TILE_ROWS, &c);
     terms.c = &c;
-    bool to_f16 = product->d == FORMAT_f16 && product->c == FORMAT_f16;
+    bool to_f16 = format == FORMAT_f16;
     if (!terms.a->finite || !terms.b->finite || !c.finite)
         fuse_with_specials(&terms, matrices, product->n, to_f16, sums);
     else
@@ -186,6 +186,12 @@ static void accumulate_bytes(const MatrixProduct *product, Matrices *matrices, T
         }
 }
 
+static void convert_all(u32 (*sums)[TILE_ROWS], u32 columns, bool to_f16) {
+    for (u32 column = 0; column < columns; column++)
+        FOR_EACH_ROW(row)
+            sums[column][row] = to_f16 ? f32_to_f16(as_f32(sums[column][row])) : f32_bits(f16_to_f32(sums[column][row]));
+}
+
 void accumulate_floats(const MatrixProduct *product, Matrices *matrices, u32 tile) {
     Split a, b;
     u32(*c)[TILE_ROWS] = matrices->c[tile];
@@ -196,14 +202,16 @@ void accumulate_floats(const MatrixProduct *product, Matrices *matrices, u32 til
         accumulate_bytes(product, matrices, terms, c);
         return;
     }
+    Format format = product->c == product->d ? product->d : FORMAT_f32; /* wmma's mixed forms add in f32 */
+    if (product->c != format)
+        convert_all(c, product->n, false);
     for (u32 first = 0; first < product->k; first += terms.count) {
         for (u32 i = 0; i < terms.count; i++)
             terms.ks[i] = (u8)(first + i);
-        fuse(product, matrices, terms, product->c, c);
+        fuse(product, matrices, terms, format, c);
     }
-    for (u32 column = 0; column < product->n && product->d == FORMAT_f16 && product->c != FORMAT_f16; column++)
-        FOR_EACH_ROW(row)
-            c[column][row] = f32_to_f16(as_f32(c[column][row]));
+    if (product->d != format)
+        convert_all(c, product->n, true);
 }
 
 ALWAYS_INLINE void extend(u32 *elements, u32 count, Format format) {

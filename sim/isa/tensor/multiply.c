@@ -207,7 +207,7 @@ void multiply_quad_pairs(const WarpCall *call) {
     for (u32 lane = 0; lane < WARP_SIZE; lane++)
         for (u32 element = 0; element < 8; element++) {
             Cell cell = quad_cell(d_halves, lane, element);
-            f32 sum = 0;
+            f32 sum = d_halves ? -0.0F : 0.0F;
             for (u32 k = 0; k < 4; k++)
                 sum += quad_factor(a, call->modifiers & QUAD_A_BY_COLUMNS, lane, cell.row, k) *
                        quad_factor(b, call->modifiers & QUAD_B_BY_ROWS, lane, cell.column, k);
