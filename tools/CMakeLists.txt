@@ -1,1 +1,22 @@
 add_subdirectory(gpusim)
+
+# The parts that run beside a real GPU are built only where the CUDA toolkit has CUPTI's range profiler (12.6 on).
+find_program(NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+file(REAL_PATH "${NVCC}" real_nvcc)
+get_filename_component(cuda_root "${real_nvcc}/../.." ABSOLUTE)
+set(cuda_hints HINTS ${cuda_root} ${cuda_root}/extras/CUPTI /usr/local/cuda)
+find_path(CUDA_INCLUDE_DIR cuda.h ${cuda_hints} PATH_SUFFIXES include)
+find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h ${cuda_hints} PATH_SUFFIXES include)
+find_library(CUPTI_LIBRARY cupti ${cuda_hints} PATH_SUFFIXES lib64 lib)
+find_library(CUDA_DRIVER_LIBRARY cuda ${cuda_hints} PATH_SUFFIXES lib64/stubs lib/stubs)
+if(CUDA_INCLUDE_DIR AND CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY AND CUDA_DRIVER_LIBRARY)
+  add_library(cuda_driver INTERFACE)
+  target_include_directories(cuda_driver SYSTEM INTERFACE ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
+  # By flags, so that the folder of the driver's stub stays out of the run-time search path.
+  get_filename_component(driver_folder ${CUDA_DRIVER_LIBRARY} DIRECTORY)
+  target_link_libraries(cuda_driver INTERFACE ${CUPTI_LIBRARY} -L${driver_folder} -lcuda)
+  add_subdirectory(record)
+  add_subdirectory(measure)
+else()
+  message(STATUS "No CUDA toolkit with CUPTI: gpusim record and gpusim measure will say so")
+endif()

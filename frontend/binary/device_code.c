@@ -134,10 +134,14 @@ static GsStatus read_cubin(const void *image, size_t size, DeviceCode *code, GsE
     return cubin_read_resources(image, size, code, err);
 }
 
+bool is_fatbin_wrapper(const void *image) {
+    return strncmp(image, (const char *)&(u32){WRAPPER_MAGIC}, sizeof(u32)) == 0;
+}
+
 static GsStatus read_image(const void *image, size_t size, u32 capability, DeviceCode *code, GsError *err) {
     if (size < sizeof(u32))
         return gs_fail(err, GS_BAD_INPUT, "%zu bytes are too few to be device code", size);
-    if (size == IMAGE_IN_MEMORY && strncmp(image, (const char *)&(u32){WRAPPER_MAGIC}, sizeof(u32)) == 0)
+    if (size == IMAGE_IN_MEMORY && is_fatbin_wrapper(image))
         return read_wrapper(image, capability, code, err);
     if (is_fatbin(image))
         return read_fatbin(image, size, capability, TAKE_PTX | TAKE_RESOURCES, code, err);

@@ -21,6 +21,9 @@ typedef struct {
 /* The size of an image that this process passed to CUDA by address alone. Its own headers then give its size. */
 #define IMAGE_IN_MEMORY SIZE_MAX
 
+/* Looks at the first four bytes. */
+bool is_fatbin_wrapper(const void *image);
+
 /* `image` is a fatbin, a cubin, PTX text or, if in memory, nvcc's wrapper of a fatbin. Picks the PTX that suits a GPU
  * of compute capability `capability` (90 for 9.0), and fails with GS_UNSUPPORTED if there is none. */
 GsStatus device_code_read(const void *image, size_t size, u32 capability, DeviceCode *out, GsError *err);

@@ -123,6 +123,14 @@ static void inventory_free(Inventory *inventory) {
     map_free(&inventory->reasons);
 }
 
+u64 recording_launch_count(const Recording *recording) {
+    Inventory inventory = {0};
+    GsError none = {0};
+    take_inventory(recording, PARTIAL_TRACE_FILE, &inventory, &none);
+    inventory_free(&inventory);
+    return inventory.launches;
+}
+
 static bool holds_other_traces(const Recording *recording) {
     DIR *folder = opendir(recording->folder);
     bool found = !folder;

@@ -13,6 +13,9 @@ GsStatus recording_begin(const char *folder, bool takes_sources, Recording **out
 /* The folder's absolute path, for trace_writer_open in the program's processes. */
 const char *recording_folder(const Recording *recording);
 
+/* How many launches they have captured. */
+u64 recording_launch_count(const Recording *recording);
+
 /* Once those processes have ended: makes their launches FOLDER/trace.json, and frees `recording`. If the program was
  * `interrupted`, an earlier trace stays in place. *summary, which the caller frees, tells the user what is where. */
 GsStatus recording_end(Recording *recording, bool interrupted, char **summary, GsError *err);

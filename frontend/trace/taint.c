@@ -1,7 +1,6 @@
 #include "frontend/trace/taint.h"
 
 #include "frontend/map.h"
-#include "sim/flow.h"
 
 #include <string.h>
 
@@ -47,6 +46,7 @@ struct Taint {
     Map allocations; /* address to Cell */
     Map touched;     /* Insn * to CellList */
     Cell shared, local;
+    Cell global;    /* where there is no result */
     Cell unvisited; /* wherever the stores that did not run would have gone */
     u64 pass;       /* counts visits to blocks */
     bool changed;
@@ -109,7 +109,7 @@ static u8 access_cell(Taint *taint, const Insn *insn, const BlockTaint *block, C
 }
 
 static bool ran(const Taint *taint, const Insn *insn) {
-    return taint->result->lines[insn->line].warp_instructions != 0;
+    return !taint->result || taint->result->lines[insn->line].warp_instructions != 0;
 }
 
 static u8 access_memory(Taint *taint, const Insn *insn, const BlockTaint *block, u8 inputs) {
@@ -122,6 +122,8 @@ static u8 access_memory(Taint *taint, const Insn *insn, const BlockTaint *block,
         read |= access_cell(taint, insn, block, &taint->shared, inputs);
     if (space == SPACE_LOCAL || elsewhere)
         read |= access_cell(taint, insn, block, &taint->local, inputs);
+    if (!taint->result && (space == SPACE_GLOBAL || elsewhere))
+        read |= access_cell(taint, insn, block, &taint->global, inputs);
     if (insn_writes_memory(insn) && !list && (space == SPACE_GLOBAL || (elsewhere && !ran(taint, insn))))
         access_cell(taint, insn, block, &taint->unvisited, inputs);
     for (; list; list = list->next)
@@ -233,7 +235,7 @@ static void visit_function(Taint *taint, FunctionTaint *in) {
 }
 
 static void index_touches(Taint *taint) {
-    for (u32 i = 0; i < taint->result->touch_count; i++) {
+    for (u32 i = 0; taint->result && i < taint->result->touch_count; i++) {
         const Touch *touch = &taint->result->touches[i];
         void **cell = map_slot_bytes(&taint->allocations, &touch->allocation_address, sizeof(u64));
         if (!*cell)
@@ -265,14 +267,14 @@ Taint *taint_analyse(const Program *program, const LaunchResult *result) {
         for (u32 f = 0; f < program->function_count; f++)
             visit_function(taint, &taint->functions[f]);
     } while (taint->changed);
-    for (u32 f = 0; f < program->function_count; f++)
-        flow_free(&taint->functions[f].flow);
     return taint;
 }
 
 void taint_destroy(Taint *taint) {
     if (!taint)
         return;
+    for (u32 f = 0; f < taint->program->function_count; f++)
+        flow_free(&taint->functions[f].flow);
     map_free(&taint->allocations);
     map_free(&taint->touched);
     arena_free(&taint->arena);
@@ -282,4 +284,11 @@ void taint_destroy(Taint *taint) {
 u32 taint_causes(const Taint *taint, u64 allocation_address) {
     const Cell *cell = map_get_bytes(&taint->allocations, &allocation_address, sizeof allocation_address);
     return (cell && cell->written ? cell : &taint->unvisited)->causes & ALL_CAUSES;
+}
+
+void taint_varying_branches(const Taint *taint, Indices *ptx_lines) {
+    for (const FunctionTaint *in = taint->functions; in < taint->functions + taint->program->function_count; in++)
+        for (u32 b = 0; b < in->flow.count; b++)
+            if (in->blocks[b].steering | in->blocks[b].control)
+                VEC_PUSH(ptx_lines, in->function->insns[in->flow.blocks[b].end - 1].ptx_line);
 }

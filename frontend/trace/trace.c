@@ -300,7 +300,11 @@ GsStatus trace_visit(const Trace *trace, LaunchVisitor visit, void *context, GsE
         size_t offset = span.start;
         json_t *entry;
         GS_TRY(parse_value(trace, &offset, &entry, err));
+        err->file[0] = '\0';
+        const char *kernel = NULL;
         GsStatus status = fields_check(entry, LAUNCH_KEYS, KEYS("kernel"), err);
+        if (status == GS_OK)
+            status = field_text(entry, "kernel", &kernel, err);
         if (status == GS_OK)
             status = visit(context, entry, index, err);
         json_decref(entry);

@@ -35,7 +35,8 @@ json_t *trace_header(const Trace *trace);
 
 u32 trace_launch_count(const Trace *trace);
 
-/* Calls `visit` with each launch's JSON in turn. Its error gets the launch's place in the file. */
+/* Calls `visit` with each launch's JSON in turn, which has known keys and a string for "kernel". Its error gets the
+ * launch's place in the file. */
 typedef GsStatus (*LaunchVisitor)(void *context, json_t *entry, u32 index, GsError *err);
 GsStatus trace_visit(const Trace *trace, LaunchVisitor visit, void *context, GsError *err);
 

@@ -5,3 +5,7 @@
 
 int command_run(Request *request);
 int command_graph(Request *request);
+int command_record(Request *request);
+int command_measure(Request *request);
+int command_annotate(Request *request);
+int command_compare(Request *request);

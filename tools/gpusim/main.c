@@ -32,6 +32,21 @@ static const Command commands[] = {
      "Runs TARGET as 'gpusim run' does, and draws the control flow of one kernel with its source text.\n"
      "Of the kernels that --kernel selects, it draws the one whose warps split most often.\n",
      SIMULATION_OPTIONS | OPTIONS_GRAPH, command_graph},
+    {"record", "-o FOLDER [OPTION...] -- PROGRAM [ARGUMENT...]", "on a GPU: capture a program's launches as a trace",
+     "Runs an unmodified CUDA program on a real GPU, and saves each launch with the memory before and after it.\n"
+     "Then measures the trace, as `gpusim measure` does. Build the program with -lineinfo to get source lines.\n",
+     OPTIONS_LAUNCHES | OPTIONS_RECORD, command_record},
+    {"measure", "TRACE... [OPTION...]", "on a GPU: store the hardware's counters, branch splits and outcomes in a trace",
+     "Replays each launch on a real GPU, and stores what it counted for `gpusim compare`.\n"
+     "It changes no clock or other setting of the GPU.\n",
+     OPTIONS_LAUNCHES | OPTIONS_MEASURE, command_measure},
+    {"compare", "TRACE... [OPTION...]", "show the simulator beside the hardware, figure by figure",
+     "Replays measured traces, with no GPU. A figure past its tolerance is a mismatch.\n"
+     "With --ncu, the target may also be sources or a program.\n",
+     OPTIONS_MACHINE | OPTIONS_LAUNCHES | OPTIONS_BUILD | OPTIONS_COMPARE, command_compare},
+    {"annotate", "TRACE... [--source FILE]", "add the names of parameters to a trace that was made without libclang",
+     "Reads the sources that a trace holds with libclang, and stores the names and types of parameters and variables.\n",
+     OPTIONS_ANNOTATE, command_annotate},
 };
 
 static int print_overview(FILE *out) {
@@ -42,7 +57,7 @@ static int print_overview(FILE *out) {
           "Commands:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\n"
           "'gpusim COMMAND --help' lists a command's options, and 'gpusim --version' gives the version.\n",
           out);

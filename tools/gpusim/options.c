@@ -100,6 +100,23 @@ static GsStatus add_source(Request *request, const char *value, GsError *err __a
     return GS_OK;
 }
 
+static GsStatus set_skip(Request *request, const char *value, GsError *err) {
+    return parse_number(value, 0, UINT32_MAX, &request->skip, err);
+}
+
+static GsStatus set_count(Request *request, const char *value, GsError *err) {
+    return parse_number(value, 1, UINT32_MAX, &request->count, err);
+}
+
+static GsStatus set_runs(Request *request, const char *value, GsError *err) {
+    return parse_number(value, 1, UINT32_MAX, &request->runs, err);
+}
+
+static GsStatus add_watch(Request *request, const char *value, GsError *err __attribute__((unused))) {
+    words_add(&request->watched, "%s", value);
+    return GS_OK;
+}
+
 /* An option without `apply` sets the field of Request at `offset`: a string if it takes a value, else a bool. */
 typedef struct {
     OptionGroup group;
@@ -133,10 +150,18 @@ static const Option options[] = {
      .apply = add_source},
     {OPTIONS_GRAPH, "output", "FILE", "where the graph goes: .svg, .png, .pdf or .dot", FIELD(graph_path),
      .letter = 'o'},
+    {OPTIONS_RECORD, "output", "FOLDER", "where to write trace.json", FIELD(save_folder), .letter = 'o'},
+    {OPTIONS_RECORD, "skip", "N", "pass over the first N launches that --kernel selects", .apply = set_skip},
+    {OPTIONS_RECORD, "count", "N", "then capture at most N", .apply = set_count},
+    {OPTIONS_RECORD, "no-measure", NULL, "leave out the hardware's counters and branch splits", FIELD(skips_measuring)},
+    {OPTIONS_MEASURE, "watch", "NAME", "count the outcomes in an array, or in NAME[FROM:TO]; may be repeated", .apply = add_watch},
+    {OPTIONS_MEASURE, "runs", "N", "for --watch, on an idle GPU and again on a busy one (default 50000)", .apply = set_runs},
+    {OPTIONS_COMPARE, "ncu", "FILE", "take the hardware's side from what `ncu --csv` printed", FIELD(nsight_path)},
+    {OPTIONS_ANNOTATE, "source", "FILE", "copy this source into the trace first; may be repeated", .apply = add_source},
     {OPTIONS_REPORT, "lines", NULL, "add each kernel's counters by source line", FIELD(shows_lines)},
-    {OPTIONS_REPORT, "all", NULL, "show every kernel and finding, however long the summary gets", FIELD(shows_all)},
+    {OPTIONS_REPORT | OPTIONS_COMPARE, "all", NULL, "show every kernel and finding, however long the summary gets", FIELD(shows_all)},
     {OPTIONS_REPORT, "quiet", NULL, "show only findings and errors", FIELD(quiet), .letter = 'q'},
-    {OPTIONS_REPORT, "json", "FILE", "write everything as JSON; - is standard output", FIELD(json_path)},
+    {OPTIONS_REPORT | OPTIONS_COMPARE, "json", "FILE", "write everything as JSON; - is standard output", FIELD(json_path)},
     {OPTIONS_REPORT, "html", "FILE", "write one page with costs, annotated source and graphs", FIELD(html_path)},
     {OPTIONS_REPORT, "save", "FOLDER", "write a program's launches as a trace, FOLDER/trace.json", FIELD(save_folder)},
     {OPTIONS_GENERAL, "help", NULL, "show this help", FIELD(wants_help), .letter = 'h'},
@@ -146,9 +171,11 @@ static const struct {
     u32 groups;
     const char *title;
 } sections[] = {
-    {OPTIONS_MACHINE | OPTIONS_LAUNCHES, "Simulation"},
-    {OPTIONS_BUILD, "Building sources"},
-    {OPTIONS_GRAPH | OPTIONS_REPORT | OPTIONS_GENERAL, "Output"},
+    {OPTIONS_LAUNCHES | OPTIONS_RECORD, "Launches"},
+    {OPTIONS_MACHINE, "Simulation"},
+    {OPTIONS_MEASURE, "Races"},
+    {OPTIONS_BUILD | OPTIONS_ANNOTATE, "Sources"},
+    {OPTIONS_GRAPH | OPTIONS_REPORT | OPTIONS_COMPARE | OPTIONS_GENERAL, "Output"},
 };
 
 #define FOR_EACH_OPTION(option, groups)                                                  \
@@ -243,4 +270,5 @@ void request_free(Request *request) {
     words_free(&request->arguments);
     words_free(&request->nvcc_flags);
     words_free(&request->sources);
+    words_free(&request->watched);
 }

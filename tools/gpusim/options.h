@@ -13,6 +13,10 @@ typedef enum {
     OPTIONS_REPORT = 1 << 3,
     OPTIONS_GENERAL = 1 << 4,
     OPTIONS_GRAPH = 1 << 5,
+    OPTIONS_RECORD = 1 << 6,
+    OPTIONS_MEASURE = 1 << 7,
+    OPTIONS_COMPARE = 1 << 8,
+    OPTIONS_ANNOTATE = 1 << 9,
 } OptionGroup;
 
 /* argv[0] is the command's name. Options may stand before or after the targets. */

@@ -14,6 +14,11 @@ typedef struct {
     Words sources; /* of a typed trace's kernels */
     const char *json_path, *html_path, *graph_path, *save_folder;
     bool shows_all, shows_lines, quiet;
+    u64 skip, count; /* of the launches to record; a count of 0 is no limit */
+    bool skips_measuring;
+    Words watched;
+    u64 runs; /* 0 for the default */
+    const char *nsight_path;
     bool wants_help;
 } Request;
 

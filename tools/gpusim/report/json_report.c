@@ -63,7 +63,7 @@ static void add_branch(json_t *array, const KernelReport *kernel, const BranchCo
     set_number(object, "warps", branch->warps);
 }
 
-static json_t *launch_json(const KernelReport *kernel, const LaunchRecord *launch) {
+json_t *json_report_launch(const KernelReport *kernel, const LaunchRecord *launch) {
     json_t *object = json_object();
     set_text(object, "kernel", kernel->name);
     set_dim3(object, "grid", launch->grid);
@@ -231,7 +231,7 @@ static void write_launch(void *context, const Record *record) {
     const KernelReport *kernel = report_kernel_of(writer->report, &record->launch);
     if (!kernel)
         return;
-    json_t *launch = launch_json(kernel, &record->launch);
+    json_t *launch = json_report_launch(kernel, &record->launch);
     char *text = json_dumps(launch, JSON_COMPACT);
     fputs(writer->separator, writer->out);
     fputs(text, writer->out);

@@ -6,9 +6,12 @@
 #include "tools/gpusim/report/source_texts.h"
 #include "tools/gpusim/simulation.h"
 
-#include <stdio.h>
+#include <jansson.h>
 
 /* All but the single launches, and of the kernels only those given. */
 json_t *json_report_overview(const Simulation *simulation, const KernelList *kernels, SourceTexts *texts);
 
 GsStatus json_report_write(FILE *out, const Simulation *simulation, SourceTexts *texts, GsError *err);
+
+/* One item of its "launches". */
+json_t *json_report_launch(const KernelReport *kernel, const LaunchRecord *launch);

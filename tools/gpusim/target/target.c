@@ -72,8 +72,6 @@ static GsStatus check_options(const Request *request, TargetKind kind, GsError *
     bool trace = kind == TARGET_TRACE;
     if (trace && request->arguments.count)
         return gs_fail(err, GS_BAD_INPUT, "a trace takes no arguments after --");
-    if (trace && request->save_folder)
-        return gs_fail(err, GS_BAD_INPUT, "--save writes a trace of a program, but this target is a trace already");
     if (trace && request->nvcc_flags.count && !request->sources.count)
         return gs_fail(err, GS_BAD_INPUT, "a trace without --source compiles nothing, so it takes no flags for nvcc");
     if (!trace && request->sources.count)
