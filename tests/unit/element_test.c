@@ -17,11 +17,20 @@ TEST(numbers_become_their_bits) {
         const char *type, *text;
         u64 bits;
     } cases[] = {
-        {"s8", "-128", 0x80},         {"u8", "255", 0xff},           {"bool", "true", 1},
-        {"int", "1e6", 1000000},      {"s64", "-1", UINT64_MAX},     {"u64", "\"0xffffffffffffffff\"", UINT64_MAX},
-        {"f32", "2", 0x40000000},     {"f32", "\"-inf\"", 0xff800000}, {"f64", "0.1", 0x3fb999999999999a},
-        {"f16", "65504", 0x7bff},     {"f16", "6e-8", 1},            {"f16", "2049", 0x6800},
-        {"f16", "2051", 0x6802},      {"bf16", "-1.5", 0xbfc0},
+        {"s8", "-128", 0x80},
+        {"u8", "255", 0xff},
+        {"bool", "true", 1},
+        {"int", "1e6", 1000000},
+        {"s64", "-1", UINT64_MAX},
+        {"u64", "\"0xffffffffffffffff\"", UINT64_MAX},
+        {"f32", "2", 0x40000000},
+        {"f32", "\"-inf\"", 0xff800000},
+        {"f64", "0.1", 0x3fb999999999999a},
+        {"f16", "65504", 0x7bff},
+        {"f16", "6e-8", 1},
+        {"f16", "2049", 0x6800},
+        {"f16", "2051", 0x6802},
+        {"bf16", "-1.5", 0xbfc0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         u64 bits;
@@ -31,9 +40,17 @@ TEST(numbers_become_their_bits) {
 }
 
 TEST(what_a_type_cannot_hold_is_refused) {
-    static const char *const cases[][2] = {{"s8", "128"},   {"s8", "-129"},  {"u32", "-1"},    {"s32", "2.5"},
-                                           {"f16", "65520"}, {"f32", "1e39"}, {"f32", "true"},  {"f32", "\"1,5\""},
-                                           {"s32", "\"\""},  {"s32", "[1]"},  {"u64", "\"18446744073709551616\""}};
+    static const char *const cases[][2] = {{"s8", "128"},
+                                           {"s8", "-129"},
+                                           {"u32", "-1"},
+                                           {"s32", "2.5"},
+                                           {"f16", "65520"},
+                                           {"f32", "1e39"},
+                                           {"f32", "true"},
+                                           {"f32", "\"1,5\""},
+                                           {"s32", "\"\""},
+                                           {"s32", "[1]"},
+                                           {"u64", "\"18446744073709551616\""}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         u64 bits;
         assert_int_equal(parse(cases[i][0], cases[i][1], &bits), GS_BAD_INPUT);

@@ -45,8 +45,8 @@ static void assert_sectors(const char *csv, json_int_t expected) {
     assert_int_equal(json_array_size(launches), 1);
     const json_t *launch = json_array_get(launches, 0);
     assert_string_equal(json_string_value(json_object_get(launch, "kernel")), "k(int, \"x\")");
-    assert_int_equal(json_integer_value(json_array_get(json_object_get(json_object_get(launch, "counters"), SECTORS), 0)),
-                     expected);
+    assert_int_equal(
+        json_integer_value(json_array_get(json_object_get(json_object_get(launch, "counters"), SECTORS), 0)), expected);
     json_decref(launches);
 }
 

@@ -29,7 +29,8 @@ TEST(a_float_atomic_touches_only_its_own_allocation) {
 }
 
 TEST(a_compaction_varies_but_its_count_does_not) {
-    assert_causes("", "atom.global.add.u32 %r1, [%in], 1;\n mad.wide.u32 %rd1, %r1, 4, %out;\n st.global.u32 [%rd1], %t;",
+    assert_causes("",
+                  "atom.global.add.u32 %r1, [%in], 1;\n mad.wide.u32 %rd1, %r1, 4, %out;\n st.global.u32 [%rd1], %t;",
                   0, CAUSE_ORDER);
 }
 
@@ -56,8 +57,8 @@ TEST(a_store_that_did_not_run_might_have) {
 }
 
 TEST(a_reused_register_starts_clean) {
-    assert_causes("", "mov.u32 %r1, %clock;\n st.global.b32 [%out], %r1;\n mov.u32 %r1, 5;\n st.global.b32 [%in], %r1;", 0,
-                  CAUSE_UNREPEATABLE);
+    assert_causes("", "mov.u32 %r1, %clock;\n st.global.b32 [%out], %r1;\n mov.u32 %r1, 5;\n st.global.b32 [%in], %r1;",
+                  0, CAUSE_UNREPEATABLE);
 }
 
 TEST(what_a_lock_guards_depends_on_order) {

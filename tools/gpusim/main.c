@@ -36,7 +36,8 @@ static const Command commands[] = {
      "Runs an unmodified CUDA program on a real GPU, and saves each launch with the memory before and after it.\n"
      "Then measures the trace, as `gpusim measure` does. Build the program with -lineinfo to get source lines.\n",
      OPTIONS_LAUNCHES | OPTIONS_RECORD, command_record},
-    {"measure", "TRACE... [OPTION...]", "on a GPU: store the hardware's counters, branch splits and outcomes in a trace",
+    {"measure", "TRACE... [OPTION...]",
+     "on a GPU: store the hardware's counters, branch splits and outcomes in a trace",
      "Replays each launch on a real GPU, and stores what it counted for `gpusim compare`.\n"
      "It changes no clock or other setting of the GPU.\n",
      OPTIONS_LAUNCHES | OPTIONS_MEASURE, command_measure},
@@ -45,7 +46,8 @@ static const Command commands[] = {
      "With --ncu, the target may also be sources or a program.\n",
      OPTIONS_MACHINE | OPTIONS_LAUNCHES | OPTIONS_BUILD | OPTIONS_COMPARE, command_compare},
     {"annotate", "TRACE... [--source FILE]", "add the names of parameters to a trace that was made without libclang",
-     "Reads the sources that a trace holds with libclang, and stores the names and types of parameters and variables.\n",
+     "Reads the sources that a trace holds with libclang, and stores the names and types of parameters and "
+     "variables.\n",
      OPTIONS_ANNOTATE, command_annotate},
 };
 

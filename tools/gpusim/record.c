@@ -23,13 +23,14 @@ static GsStatus find_gpu_part(const char *name, char **path, GsError *err) {
     free(own_folder);
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
     if (!driver)
-        return gs_fail(err, GS_UNSUPPORTED,
-                       "this needs a real GPU, and NVIDIA's driver is not installed; `gpusim run PROGRAM --save FOLDER` "
-                       "writes a trace without one");
+        return gs_fail(
+            err, GS_UNSUPPORTED,
+            "this needs a real GPU, and NVIDIA's driver is not installed; `gpusim run PROGRAM --save FOLDER` "
+            "writes a trace without one");
     dlclose(driver);
     if (!path_exists(*path))
-        return gs_fail(err, GS_UNSUPPORTED, "%s is missing: build gpusim where the CUDA toolkit, 12.6 or later, is installed",
-                       *path);
+        return gs_fail(err, GS_UNSUPPORTED,
+                       "%s is missing: build gpusim where the CUDA toolkit, 12.6 or later, is installed", *path);
     return GS_OK;
 }
 
@@ -47,7 +48,8 @@ static int measure(const Request *request, const char *trace) {
     if (status == GS_OK)
         status = process_run(&(Invocation){.executable = program, .arguments = &arguments}, &ending, &err);
     if (status == GS_OK && ending.signal && !interruption())
-        status = gs_fail(&err, GS_SYSTEM, "measuring ended with SIG%s; %s is unchanged", sigabbrev_np(ending.signal), trace);
+        status =
+            gs_fail(&err, GS_SYSTEM, "measuring ended with SIG%s; %s is unchanged", sigabbrev_np(ending.signal), trace);
     words_free(&arguments);
     free(program);
     return status != GS_OK ? diagnose(&err) : ending.status ? EXIT_ERROR : EXIT_SUCCESS;
@@ -87,7 +89,8 @@ int command_annotate(Request *request) {
 
 static GsStatus find_program(const Request *request, char **executable, GsError *err) {
     if (!request->save_folder || !request->arguments.count || request->targets.count)
-        return gs_fail(err, GS_BAD_INPUT, "name a folder and a program, as in: gpusim record -o FOLDER -- ./program 1000");
+        return gs_fail(err, GS_BAD_INPUT,
+                       "name a folder and a program, as in: gpusim record -o FOLDER -- ./program 1000");
     const char *name = request->arguments.items[0];
     if (path_has_suffix(name, ".cu"))
         return gs_fail(err, GS_BAD_INPUT, "build the program first, as with: nvcc -arch=native -lineinfo %s", name);
@@ -102,8 +105,9 @@ static GsStatus read_status(const char *path, const char *program, GsError *err)
     if (!path_exists(path))
         return gs_fail(err, GS_BAD_INPUT, "%s never started CUDA, or the driver could not load CUPTI for it", program);
     GS_TRY(file_read(path, LARGEST_STATUS, &file, err));
-    GsStatus status =
-        file.size ? gs_fail(err, GS_SYSTEM, "recording stopped: %.*s", (int)strcspn(file.data, "\n"), file.data) : GS_OK;
+    GsStatus status = file.size
+                          ? gs_fail(err, GS_SYSTEM, "recording stopped: %.*s", (int)strcspn(file.data, "\n"), file.data)
+                          : GS_OK;
     free(file.data);
     return status;
 }
@@ -121,7 +125,8 @@ static GsStatus run_recorded(const Request *request, const char *executable, con
     words_add(&environment, RECORD_COUNT_VARIABLE "=%" PRIu64, request->count);
     words_add(&environment, RECORD_ROOT_VARIABLE "=%s", root ? root : "/");
     words_add(&environment, RECORD_STATUS_VARIABLE "=%s", status_file);
-    GsStatus status = process_run(&(Invocation){executable, &request->arguments, .environment = &environment}, ending, err);
+    GsStatus status =
+        process_run(&(Invocation){executable, &request->arguments, .environment = &environment}, ending, err);
     if (status == GS_OK && !interruption())
         status = read_status(status_file, request->arguments.items[0], err);
     words_free(&environment);

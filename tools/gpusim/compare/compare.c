@@ -53,7 +53,8 @@ static GsStatus collect_from_csv(const Pairing *pairing, const char *path, GsErr
     json_array_foreach(launches, i, launch)
         if (kernel_pattern_matches(pairing->request->session.kernel_pattern,
                                    json_string_value(json_object_get(launch, "kernel"))))
-            json_array_append_new(pairing->measured, json_pack("{s:I, s:O}", "launch", (json_int_t)i, "hardware", launch));
+            json_array_append_new(pairing->measured,
+                                  json_pack("{s:I, s:O}", "launch", (json_int_t)i, "hardware", launch));
     json_decref(launches);
     return status;
 }
@@ -73,7 +74,8 @@ static bool may_be_same_kernel(const char *theirs, const char *ours) {
 
 static void pair_launch(void *context, const Record *record) {
     Pairing *pairing = context;
-    const KernelReport *kernel = record->kind == RECORD_LAUNCH ? report_kernel_of(pairing->report, &record->launch) : NULL;
+    const KernelReport *kernel =
+        record->kind == RECORD_LAUNCH ? report_kernel_of(pairing->report, &record->launch) : NULL;
     const json_t *measured = kernel ? json_array_get(pairing->measured, pairing->next++) : NULL;
     const json_t *hardware = json_object_get(measured, "hardware");
     if (!hardware || pairing->mismatch.status != GS_OK)
@@ -115,7 +117,8 @@ static GsStatus pair_launches(Pairing *pairing, const Simulation *simulation, Gs
         return err->status;
     if (csv)
         return gs_fail(err, GS_BAD_INPUT, "%s has none of the metrics that docs/hardware.md lists", csv);
-    return gs_fail(err, GS_BAD_INPUT, "%s has no measurements to compare; on a GPU, run: gpusim measure %s", name, name);
+    return gs_fail(err, GS_BAD_INPUT, "%s has no measurements to compare; on a GPU, run: gpusim measure %s", name,
+                   name);
 }
 
 static const char *results_verdict(const Report *report) {

@@ -48,7 +48,8 @@ typedef struct {
 
 static Splits splits_of(const json_t *side) {
     Splits splits;
-    snprintf(splits.text, sizeof splits.text, "%s of %s", count_at(side, "splits").text, count_at(side, "reached").text);
+    snprintf(splits.text, sizeof splits.text, "%s of %s", count_at(side, "splits").text,
+             count_at(side, "reached").text);
     return splits;
 }
 
