@@ -24,6 +24,7 @@ typedef struct Node {
     bool shows_nan;
     bool fresh; /* an access whose lane addresses were just computed */
     u32 scale, bias, descriptor;
+    u32 *live_uniforms, live_uniform_count;
 } Node;
 
 typedef VEC(Node) Nodes;
@@ -116,6 +117,9 @@ void assign_descriptors(Body *body);
 
 /* Puts a step before each node that the observer asks for. */
 void add_steps(Body *body, const struct Observer *observer);
+
+/* Fills in Node.live_uniforms where paths can join. Needs liveness. */
+void find_live_uniforms(Body *body);
 
 /* Lays out the frame. Needs liveness. */
 GsStatus assign_slots(Body *body, GsError *err);

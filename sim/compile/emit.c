@@ -145,7 +145,9 @@ static void emit_node(const Emitter *emitter, const BodyBlock *block, const Node
                          .dst = slots_of(emitter, node->dst, node->dst_count),
                          .src = slots_of(emitter, node->src, node->src_count),
                          .dst_count = node->dst_count,
-                         .src_count = node->src_count};
+                         .src_count = node->src_count,
+                         .live_uniforms = slots_of(emitter, node->live_uniforms, node->live_uniform_count),
+                         .live_uniform_count = node->live_uniform_count};
     *op = (Op){.dst = node->dst_count ? detail->dst[0].offset : 0,
                .a = node->src_count > 0 ? detail->src[0].offset : 0,
                .b = node->src_count > 1 ? detail->src[1].offset : 0,

@@ -42,6 +42,7 @@ static GsStatus compile_body(Body *body, bool calls_may_poll, GsError *err) {
 
     GS_TRY(find_liveness(body, err));
     find_masked(body);
+    find_live_uniforms(body);
     return assign_slots(body, err);
 }
 
@@ -84,7 +85,6 @@ void kernel_destroy(Kernel *kernel) {
         VEC_FREE(&kernel->routines[i].passing);
     }
     VEC_FREE(&kernel->branches);
-    VEC_FREE(&kernel->uniform_ranges);
     arena_free(&kernel->arena);
     free(kernel);
 }

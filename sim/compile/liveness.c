@@ -95,3 +95,50 @@ void define_all_registers(Body *body) {
         VEC_PUSH(&nodes, entry->nodes.items[i]);
     block_replace_nodes(entry, nodes);
 }
+
+/* A set of uniform registers. `position` holds each member's index plus one. */
+typedef struct {
+    const Body *body;
+    Indices members;
+    u32 *position;
+} UniformSet;
+
+static void add_uniforms(UniformSet *set, const u32 *values, u32 count) {
+    for (u32 i = 0; i < count; i++) {
+        if (set->position[values[i]] || !is_register(set->body, values[i]) || body_value(set->body, values[i])->varies)
+            continue;
+        VEC_PUSH(&set->members, values[i]);
+        set->position[values[i]] = set->members.count;
+    }
+}
+
+static void remove_uniform(UniformSet *set, u32 value) {
+    u32 position = set->position[value];
+    if (!position || !set->members.count)
+        return;
+    u32 moved = set->members.items[position - 1] = set->members.items[--set->members.count];
+    set->position[moved] = position;
+    set->position[value] = 0;
+}
+
+void find_live_uniforms(Body *body) {
+    UniformSet live = {.body = body, .position = NEW_ARRAY(u32, body->values.count)};
+    FOR_EACH(block, &body->blocks) {
+        FOR_EACH(to, &block->successors)
+            add_uniforms(&live, body->blocks.items[*to].live_in.items, body->blocks.items[*to].live_in.count);
+        for (u32 at = block->nodes.count; at-- > 0;) {
+            Node *node = &block->nodes.items[at];
+            for (u32 i = 0; i < node->dst_count; i++)
+                remove_uniform(&live, node->dst[i]);
+            add_uniforms(&live, node->src, node->src_count);
+            if (at == 0 || node[-1].tally != NO_INDEX || (node->kind == NODE_WARP && node->tally != NO_INDEX)) {
+                node->live_uniforms = arena_copy(&body->arena, live.members.items, live.members.count, sizeof(u32));
+                node->live_uniform_count = live.members.count;
+            }
+        }
+        while (live.members.count)
+            remove_uniform(&live, VEC_LAST(&live.members));
+    }
+    VEC_FREE(&live.members);
+    free(live.position);
+}

@@ -92,20 +92,12 @@ static bool lasts_as_long_as_the_frame(const Body *body, Source source) {
     return !of_block && (!of_call || body->routine == body->kernel->routines);
 }
 
-static void record_slot(Body *body, const Life *life) {
-    const Value *value = body_value(body, life->value);
-    Routine *routine = body->routine;
+static void record_preset(Body *body, const Value *value) {
     Preset preset = {{value->offset, value->reg_class, !value->varies}, value->source};
-    if (value->source.kind == SOURCE_REGISTER) {
-        /* The kernel's nodes become its first operations, all but the one that enters. */
-        if (!value->varies && routine == body->kernel->routines)
-            VEC_PUSH(&body->kernel->uniform_ranges,
-                     (UniformRange){value->offset, (life->first + 1) / 2 - 1, life->last / 2 - 1});
-    } else if (lasts_as_long_as_the_frame(body, value->source)) {
-        VEC_PUSH(&routine->lasting, preset);
-    } else {
-        VEC_PUSH(&routine->passing, preset);
-    }
+    if (lasts_as_long_as_the_frame(body, value->source))
+        VEC_PUSH(&body->routine->lasting, preset);
+    else
+        VEC_PUSH(&body->routine->passing, preset);
 }
 
 static u64 lay_out_banks(Body *body, const u32 slots[BANK_KINDS], u64 starts[BANK_KINDS]) {
@@ -146,7 +138,8 @@ GsStatus assign_slots(Body *body, GsError *err) {
     for (u32 i = 0; i < count; i++) {
         Value *value = body_value(body, lives[i].value);
         value->offset = (u32)starts[bank_of(value)] + value->offset * slot_bytes[bank_of(value)];
-        record_slot(body, &lives[i]);
+        if (value->source.kind != SOURCE_REGISTER)
+            record_preset(body, value);
     }
     return GS_OK;
 }

@@ -28,8 +28,8 @@ ALWAYS_INLINE Space resolve_space(Space space, u64 *address) {
 }
 
 ALWAYS_INLINE bool region_holds(Region region, u64 address, u64 size) {
-    u64 offset = address - region.start;
-    return offset < region.size && size <= region.size - offset;
+    u64 offset = address - region.start, end = offset + size;
+    return end <= region.size && end >= offset;
 }
 
 static inline Region allocation_region(const Allocation *allocation) {

@@ -89,8 +89,10 @@ typedef struct {
     AluOp alu; /* of a NODE_ALU; it need not be the instruction's own */
     const Slot *dst, *src;
     u32 dst_count, src_count;
-    const Op **cases; /* of a switch */
-    bool ordered;     /* on global memory, it waits for its block's turn */
+    const Op **cases;          /* of a switch */
+    const Slot *live_uniforms; /* where paths can join, the uniform registers that hold a value before it */
+    u32 live_uniform_count;
+    bool ordered; /* on global memory, it waits for its block's turn */
 } OpDetail;
 
 /* Where the operands of an access stand in its sources. */
@@ -117,11 +119,6 @@ typedef struct {
     Slot slot;
     Source source;
 } Preset;
-
-/* The operations during which a uniform register holds a value. */
-typedef struct {
-    u32 offset, first_op, last_op;
-} UniformRange;
 
 /* Instructions are counted by the stretch: each control operation adds its warp and lanes to one tally. */
 typedef struct {
@@ -161,8 +158,7 @@ struct Kernel {
     OpDetail *details; /* one for each op */
     u32 op_count, tally_count, site_count;
     VEC(const Insn *) branches; /* by number; 0 stands for those that the program didn't write */
-    VEC(UniformRange) uniform_ranges;
-    bool ordered; /* some operation waits for its block's turn */
+    bool ordered;               /* some operation waits for its block's turn */
     bool plain;
     const struct Observer *observer;
 };

@@ -20,12 +20,9 @@ static bool runs_before(const Path *a, const Path *b) {
 static bool uniforms_agree(const Warp *warp, const Path *a, const Path *b) {
     if (!warp->loose || a->frame != warp->kernel_frame)
         return true;
-    const Kernel *kernel = warp_kernel(warp);
-    const u8 *left = saved_uniforms(warp, a->lanes), *right = saved_uniforms(warp, b->lanes);
-    u32 position = (u32)(a->op - kernel->ops);
-    FOR_EACH(range, &kernel->uniform_ranges)
-        if (range->first_op <= position && position <= range->last_op &&
-            memcmp(left + range->offset, right + range->offset, sizeof(u64)) != 0)
+    const OpDetail *detail = op_detail(warp, a->op);
+    for (u32 i = 0; i < detail->live_uniform_count; i++)
+        if (path_read(warp, a, detail->live_uniforms[i], 0) != path_read(warp, b, detail->live_uniforms[i], 0))
             return false;
     return true;
 }

@@ -189,6 +189,20 @@ static HANDLER(access_any) {
     return access_by_pattern(op, regs, warp);
 }
 
+/* These two need more host registers than access_word should have to save. */
+OUT_OF_LINE const Op *load_words(const Op *op, u8 *regs, Warp *warp, const Pattern *pattern, const u8 *bytes) {
+    bool careful = op->care & warp->care;
+    read_words(result_place(op, regs, warp, careful), pattern, bytes);
+    if (careful)
+        return finish_words(op, regs, warp);
+    CONTINUE_AT(op + 1, regs, warp);
+}
+
+OUT_OF_LINE const Op *store_words(const Op *op, u8 *regs, Warp *warp, const Pattern *pattern, u8 *bytes) {
+    write_words((const u32 *)(regs + op->dst), pattern, bytes);
+    CONTINUE_AT(op + 1, regs, warp);
+}
+
 ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 variant) {
     const Descriptor *descriptor = descriptor_of(op, regs);
     if (UNLIKELY(descriptor->lanes != warp->lanes))
@@ -218,14 +232,13 @@ ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 vari
     }
 
     u8 *bytes = region->bytes + (address - region->start);
-    if (variant & WORD_STORE) {
-        write_words((const u32 *)(regs + op->dst), pattern, bytes);
-    } else {
-        bool careful = op->care & warp->care;
-        read_words(result_place(op, regs, warp, careful), pattern, bytes);
-        if (UNLIKELY(careful))
-            return finish_words(op, regs, warp);
-    }
+    u32 *words = (u32 *)(regs + op->dst);
+    if (variant & WORD_STORE && pattern->kind == PATTERN_DENSE)
+        copy_words((u32 *)bytes, words);
+    else if (variant & WORD_STORE)
+        return store_words(op, regs, warp, pattern, bytes);
+    else if (UNLIKELY(op->care & warp->care) || !read_simple_words(words, pattern, bytes))
+        return load_words(op, regs, warp, pattern, bytes);
     CONTINUE_AT(op + 1, regs, warp);
 }
 

@@ -18,17 +18,24 @@ ALWAYS_INLINE void read_runs(u32 words[WARP_SIZE], const Pattern *pattern, const
     put_runs(words + 2 * RUN_LANES, read_run(pattern, bytes, 2, kind), read_run(pattern, bytes, 3, kind));
 }
 
-/* Inactive lanes get anything. */
-ALWAYS_INLINE void read_words(u32 words[WARP_SIZE], const Pattern *pattern, const u8 *bytes) {
+/* False, having done nothing, for a pattern that needs masks or gathers. */
+ALWAYS_INLINE bool read_simple_words(u32 words[WARP_SIZE], const Pattern *pattern, const u8 *bytes) {
     if (pattern->kind == PATTERN_DENSE)
         copy_words(words, bytes);
     else if (pattern->kind == PATTERN_BROADCASTS)
         read_runs(words, pattern, bytes, PATTERN_BROADCASTS);
     else if (pattern->kind == PATTERN_FULL_RUNS)
         read_runs(words, pattern, bytes, PATTERN_FULL_RUNS);
-    else if (pattern->kind == PATTERN_RUNS)
-        read_runs(words, pattern, bytes, PATTERN_RUNS);
     else
+        return false;
+    return true;
+}
+
+/* Inactive lanes get anything. */
+ALWAYS_INLINE void read_words(u32 words[WARP_SIZE], const Pattern *pattern, const u8 *bytes) {
+    if (pattern->kind == PATTERN_RUNS)
+        read_runs(words, pattern, bytes, PATTERN_RUNS);
+    else if (!read_simple_words(words, pattern, bytes))
         read_runs(words, pattern, bytes, PATTERN_SCATTERED);
 }
 
