@@ -10,17 +10,15 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LARGEST_STACK = 512 << 10, LARGEST_L2_FETCH = 128 };
+enum { LARGEST_STACK = 512 << 10, LARGEST_L2_FETCH = 128, FIRST_WITHOUT_SYNC_DEPTH = 90 };
 
 static Context *contexts;
 static _Thread_local u32 current_ordinal;
 
 static void restore_settings(Context *context) {
-    static const u64 default_limits[LIMIT_COUNT] = {[LIMIT_STACK] = 1024,
-                                                    [LIMIT_PRINTF_BUFFER] = 8650752,
-                                                    [LIMIT_HEAP] = 8 << 20,
-                                                    [LIMIT_PENDING_LAUNCHES] = 2048,
-                                                    [LIMIT_L2_FETCH] = 64};
+    static const u64 default_limits[LIMIT_COUNT] = {
+        [LIMIT_STACK] = 1024,   [LIMIT_PRINTF_BUFFER] = 8650752, [LIMIT_HEAP] = 8 << 20,
+        [LIMIT_SYNC_DEPTH] = 2, [LIMIT_PENDING_LAUNCHES] = 2048, [LIMIT_L2_FETCH] = 64};
     memcpy(context->limits, default_limits, sizeof default_limits);
     context->limits[LIMIT_PERSISTING_L2] = driver.gpu->l2_bytes * 3 / 16;
     context->flags = context->cache_config = 0;
@@ -98,8 +96,12 @@ CudaError context_synchronize(Context *context) {
     return context_wait(context, &context->all_work);
 }
 
+bool limit_is_supported(Limit limit) {
+    return limit < LIMIT_COUNT && (limit != LIMIT_SYNC_DEPTH || driver_capability() < FIRST_WITHOUT_SYNC_DEPTH);
+}
+
 CudaError context_set_limit(Context *context, Limit limit, u64 value) {
-    if (limit >= LIMIT_COUNT || limit == LIMIT_SYNC_DEPTH)
+    if (!limit_is_supported(limit))
         return cudaErrorUnsupportedLimit;
     if ((limit == LIMIT_STACK && value > LARGEST_STACK) || (limit == LIMIT_L2_FETCH && value > LARGEST_L2_FETCH))
         return cudaErrorInvalidValue;

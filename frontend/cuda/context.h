@@ -54,6 +54,8 @@ CudaError context_wait(Context *context, const Clock *clock);
 CudaError context_poll(Context *context, const Clock *clock);
 
 CudaError context_synchronize(Context *context);
+
+bool limit_is_supported(Limit limit);
 CudaError context_set_limit(Context *context, Limit limit, u64 value);
 
 /* Waits for its work, and destroys all that belongs to it. */

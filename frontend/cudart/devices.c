@@ -156,7 +156,7 @@ API cudaDeviceSetLimit(Limit limit, size_t value) {
 API cudaDeviceGetLimit(size_t *value, Limit limit) {
     ENTER();
     REQUIRE(value);
-    if (limit >= LIMIT_COUNT || limit == LIMIT_SYNC_DEPTH)
+    if (!limit_is_supported(limit))
         return result(cudaErrorUnsupportedLimit);
     *value = context_current()->limits[limit];
     return cudaSuccess;
