@@ -22,7 +22,7 @@ static void add_line(OutlineBlock *block, const Insn *insn, u32 *positions) {
         *at = block->lines.count;
         VEC_PUSH(&block->lines, (OutlineLine){.line = insn->line});
     }
-    block->lines.items[*at].acts |= acts(insn);
+    block->lines.items[*at].acts |= (u32)acts(insn) << insn->opcode;
 }
 
 static void add_function(Outline *outline, const Function *function, u32 index, u32 *positions) {

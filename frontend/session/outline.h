@@ -4,8 +4,8 @@
 #include "sim/device.h"
 
 typedef struct {
-    u32 line;  /* index into Program.lines */
-    bool acts; /* here it accesses memory, calls or synchronises, and does not just compute */
+    u32 line; /* index into Program.lines */
+    u32 acts; /* a bit for each Opcode with which it accesses memory, calls or synchronises here */
 } OutlineLine;
 
 /* A basic block. A function's blocks are adjacent, its entry first; an edge to the same or an earlier one loops. */

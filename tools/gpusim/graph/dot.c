@@ -8,7 +8,8 @@
 
 #define SPLIT_COLOUR "#08519c"
 #define FAINT_COLOUR "#555555"
-#define LEFT_BREAK "<br align=\"left\"/>"
+#define ROW "<tr><td align=\"left\">"
+#define ROW_END "</td></tr>"
 
 enum { TEXT_WIDTH = 72, LINES_SHOWN = 8, REJOINS_SHOWN = 5 };
 
@@ -17,8 +18,8 @@ static const struct {
     f64 least_percent;
     const char *colour, *name;
 } shades[] = {
-    {100, "#ffffff", "all"}, {75, "#feedde", "75% or more"}, {50, "#fdd0a2", "50%"},
-    {25, "#fdae6b", "25%"},  {0, "#fd8d3c", "fewer"},
+    {95, "#ffffff", "95% or more"}, {75, "#feedde", "75%"},  {50, "#fdd0a2", "50%"},
+    {25, "#fdae6b", "25%"},         {0, "#fd8d3c", "fewer"},
 };
 
 typedef struct {
@@ -45,36 +46,36 @@ static void write_text(FILE *out, const char *text) {
 static void write_line(const Drawing *drawing, u32 index) {
     SourceLine at = drawing->kernel->lines.items[index].at;
     const char *text = source_text(drawing->texts, at);
-    fputs("<font face=\"Courier\">", drawing->out);
+    fputs(ROW "<font face=\"Courier\">", drawing->out);
     if (!text || strcmp(at.file, drawing->kernel->lines.items[0].at.file) != 0) {
         write_text(drawing->out, path_name(at.file));
         fputc(':', drawing->out);
     }
     fprintf(drawing->out, "%u  ", at.line);
     write_text(drawing->out, text ? text : "");
-    fputs("</font>" LEFT_BREAK, drawing->out);
+    fputs("</font>" ROW_END, drawing->out);
 }
 
 static void write_rejoins(const Drawing *drawing, const Indices *lines) {
     if (!lines->count)
         return;
-    fprintf(drawing->out, "<font color=\"" SPLIT_COLOUR "\"><i>lanes rejoin from line%s", plural(lines->count));
+    fprintf(drawing->out, ROW "<font color=\"" SPLIT_COLOUR "\"><i>lanes rejoin from line%s", plural(lines->count));
     for (u32 i = 0; i < MIN(lines->count, REJOINS_SHOWN); i++)
         fprintf(drawing->out, "%s %u", i ? "," : "", drawing->kernel->lines.items[lines->items[i]].at.line);
-    fprintf(drawing->out, "%s</i></font>" LEFT_BREAK, lines->count > REJOINS_SHOWN ? ", ..." : "");
+    fprintf(drawing->out, "%s</i></font>" ROW_END, lines->count > REJOINS_SHOWN ? ", ..." : "");
 }
 
 static void write_counts(const Drawing *drawing, const GraphNode *node) {
     FILE *out = drawing->out;
     if (node->splits) {
         u64 warps = drawing->kernel->lines.items[node->lines.items[0]].counters.divergent_warps;
-        fprintf(out, "<font color=\"" SPLIT_COLOUR "\"><b>%s of %s warp%s split", grouped(warps).text,
+        fprintf(out, ROW "<font color=\"" SPLIT_COLOUR "\"><b>%s of %s warp%s split", grouped(warps).text,
                 grouped(drawing->kernel->warps).text, plural(drawing->kernel->warps));
         if (node->splits != warps)
             fprintf(out, ", %s time%s", grouped(node->splits).text, plural(node->splits));
-        fputs("</b></font>" LEFT_BREAK, out);
+        fputs("</b></font>" ROW_END, out);
     }
-    fprintf(out, "<font point-size=\"10\">%s warp visit%s, %.1f%% of lanes active</font>" LEFT_BREAK,
+    fprintf(out, ROW "<font point-size=\"10\">%s warp visit%s, %.1f%% of lanes active</font>" ROW_END,
             grouped(node->visits.warps).text, plural(node->visits.warps), percent_of_lanes(node->visits));
 }
 
@@ -94,17 +95,18 @@ static void write_node(const Drawing *drawing, u32 number, const GraphNode *node
         fputs("</b>>, shape=plaintext, style=\"\"];\n", out);
         return;
     }
+    fputs("<table border=\"0\" cellspacing=\"0\" cellpadding=\"1\">", out);
     write_rejoins(drawing, &node->rejoins);
     u32 shown = node->lines.count > LINES_SHOWN ? LINES_SHOWN - 1 : node->lines.count;
     for (u32 i = 0; i < shown; i++)
         write_line(drawing, node->lines.items[i]);
     if (shown < node->lines.count)
-        fprintf(out, "and %u more lines" LEFT_BREAK, node->lines.count - shown);
+        fprintf(out, ROW "and %u more lines" ROW_END, node->lines.count - shown);
     if (node->kind == GRAPH_END)
-        fputs("end", out);
+        fputs("<tr><td>end</td></tr>", out);
     else
         write_counts(drawing, node);
-    fprintf(out, ">, fillcolor=\"%s\"", node->kind == GRAPH_END ? "#eeeeee" : shade_of(node->visits));
+    fprintf(out, "</table>>, fillcolor=\"%s\"", node->kind == GRAPH_END ? "#eeeeee" : shade_of(node->visits));
     if (node->kind == GRAPH_TEST)
         fputs(", style=\"filled,rounded\"", out);
     if (node->splits || node->rejoins.count)
@@ -117,11 +119,23 @@ static void write_edges(FILE *out, const SourceGraph *graph) {
     FOR_EACH(edge, &graph->edges)
         most = MAX(most, edge->lanes);
     FOR_EACH(edge, &graph->edges) {
-        fprintf(out, "  n%u -> n%u [penwidth=%.1f", edge->from, edge->to, 0.8 + 3.2 * (f64)edge->lanes / (f64)most);
+        fprintf(out, "  n%u -> n%u [dir=%s, penwidth=%.1f", MIN(edge->from, edge->to), MAX(edge->from, edge->to),
+                edge->to < edge->from ? "back" : "forward", 0.8 + 3.2 * (f64)edge->lanes / (f64)most);
         if (edge->known)
             fprintf(out, ", label=\" %s \"", grouped(edge->lanes).text);
-        fprintf(out, "%s];\n", edge->loops ? ", style=dashed" : "");
+        fprintf(out, "%s];\n", edge->to == edge->from + 1 ? ", weight=20" : "");
     }
+}
+
+/* Keeps each function's nodes in one column and in order, so that the graph reads like the source. */
+static void write_column(FILE *out, const SourceGraph *graph) {
+    bool *linked = NEW_ARRAY(bool, graph->nodes.count);
+    FOR_EACH(edge, &graph->edges)
+        linked[edge->from] |= edge->to == edge->from + 1;
+    for (u32 i = 0; i < graph->nodes.count; i++)
+        if (!linked[i] && graph->nodes.items[i].kind != GRAPH_END)
+            fprintf(out, "  n%u -> n%u [style=invis, weight=20];\n", i, i + 1);
+    free(linked);
 }
 
 static void write_legend(FILE *out) {
@@ -131,7 +145,7 @@ static void write_legend(FILE *out) {
         fprintf(out, "<td border=\"1\" width=\"50\" bgcolor=\"%s\">%s</td>", shades[i].colour, shades[i].name);
     fprintf(out,
             "</tr><tr><td colspan=\"%zu\">Tests are rounded. Warps split at a thick border and rejoin at a double one."
-            "<br/>Edges count threads, and dashed ones loop. One visit to an unrolled loop is several iterations."
+            "<br/>Edges count threads. One visit to an unrolled loop is several iterations."
             "</td></tr></table>>;\n",
             COUNT_OF(shades) + 1);
 }
@@ -139,14 +153,15 @@ static void write_legend(FILE *out) {
 void dot_write(FILE *out, const KernelReport *kernel, const SourceGraph *graph, SourceTexts *texts) {
     Drawing drawing = {out, kernel, texts};
     fputs("digraph divergence {\n"
-          "  graph [fontname=\"Helvetica\", fontsize=10, ranksep=0.25, nodesep=0.35, pad=0.15, nslimit=20];\n"
+          "  graph [fontname=\"Helvetica\", fontsize=10, ranksep=0.15, nodesep=0.35, pad=0.15, nslimit=20];\n"
           "  node [fontname=\"Helvetica\", fontsize=11, shape=box, style=filled, color=\"" FAINT_COLOUR "\", "
-          "height=0.3, margin=\"0.14,0.07\"];\n"
+          "height=0.3, margin=\"0.14,0.04\"];\n"
           "  edge [fontname=\"Helvetica\", fontsize=10, color=\"" FAINT_COLOUR "\", arrowsize=0.7];\n",
           out);
     write_legend(out);
     for (u32 i = 0; i < graph->nodes.count; i++)
         write_node(&drawing, i, &graph->nodes.items[i]);
+    write_column(out, graph);
     write_edges(out, graph);
     fputs("}\n", out);
 }

@@ -6,16 +6,20 @@
 /* The nodes that a basic block became. A block that became none passes its lanes on to `next`. */
 typedef struct {
     u32 first, last; /* NO_INDEX if none */
-    u32 end;         /* of its function */
+    u32 entry, end;  /* of its function */
     u32 next;
 } Folded;
+
+/* The compiler moves arithmetic far from its statement. A line is shown where it tests or acts; failing that, in the
+ * function's first block if it occurs there; and failing that, wherever it occurs. */
+typedef enum { USE_COMPUTES, USE_OPENS, USE_ACTS } LineUse;
 
 typedef struct {
     const KernelReport *kernel;
     SourceGraph graph;
     Folded *blocks;
-    bool *has_own_place; /* for each line: it tests or acts somewhere, so its mere arithmetic isn't shown */
-    Map numbers;         /* of nodes and edges, by what identifies them */
+    LineUse *uses;
+    Map numbers; /* of nodes and edges, by what identifies them */
     Arena arena;
 } Folder;
 
@@ -32,12 +36,14 @@ static u32 add_node(Folder *folder, GraphNode node) {
     return folder->graph.nodes.count - 1;
 }
 
-/* Adds visits to the function's node of this kind for these lines, which it takes over. */
-static u32 visit_node(Folder *folder, GraphNodeKind kind, u32 function_end, Indices lines, Visits visits) {
-    VEC_PUSH(&lines, function_end);
+/* Adds visits to the function's node for these lines, which it takes over. `acts` tells apart the parts of one line,
+ * such as the load and the store in "x[i] = i < n ? y[i] : 0". */
+static u32 visit_node(Folder *folder, GraphNodeKind kind, u32 acts, u32 entry, Indices lines, Visits visits) {
+    VEC_PUSH(&lines, acts);
+    VEC_PUSH(&lines, entry);
     VEC_PUSH(&lines, kind);
     u32 number = number_for(folder, lines.items, lines.count, folder->graph.nodes.count);
-    lines.count -= 2;
+    lines.count -= 3;
     if (number == folder->graph.nodes.count)
         add_node(folder, (GraphNode){kind, .lines = lines});
     else
@@ -59,17 +65,18 @@ static void add_edge(Folder *folder, GraphEdge edge) {
     GraphEdge *sum = &folder->graph.edges.items[number];
     sum->lanes += edge.lanes;
     sum->known &= edge.known;
-    sum->loops |= edge.loops;
 }
 
-static void find_own_places(Folder *folder) {
-    const KernelReport *kernel = folder->kernel;
-    for (u32 i = 0; i < kernel->outline.count; i++) {
-        const OutlineBlock *block = &kernel->outline.items[i];
+static LineUse use_in(const OutlineBlock *block, const OutlineLine *line) {
+    return line->acts ? USE_ACTS : block->entry_of ? USE_OPENS : USE_COMPUTES;
+}
+
+static void find_uses(Folder *folder) {
+    FOR_EACH(block, &folder->kernel->outline) {
         if (block->test_line != NO_INDEX)
-            folder->has_own_place[block->test_line] = true;
+            folder->uses[block->test_line] = USE_ACTS;
         FOR_EACH(line, &block->lines)
-            folder->has_own_place[line->line] |= line->acts;
+            folder->uses[line->line] = MAX(folder->uses[line->line], use_in(block, line));
     }
 }
 
@@ -78,11 +85,14 @@ static int compare_line_indices(const void *left, const void *right, void *lines
                                 ((const LineReport *)lines)[*(const u32 *)right].at);
 }
 
-static Indices statements_of(const Folder *folder, const OutlineBlock *block) {
+static Indices statements_of(const Folder *folder, const OutlineBlock *block, u32 *acts) {
     Indices lines = {0};
-    FOR_EACH(line, &block->lines)
-        if (line->line != block->test_line && (line->acts || !folder->has_own_place[line->line]))
+    FOR_EACH(line, &block->lines) {
+        if (line->line != block->test_line && use_in(block, line) >= folder->uses[line->line]) {
             VEC_PUSH(&lines, line->line);
+            *acts |= line->acts;
+        }
+    }
     if (lines.count)
         qsort_r(lines.items, lines.count, sizeof *lines.items, compare_line_indices, folder->kernel->lines.items);
     return lines;
@@ -92,13 +102,14 @@ static void fold_block(Folder *folder, u32 index) {
     const OutlineBlock *block = &folder->kernel->outline.items[index];
     Visits visits = folder->kernel->visits[index];
     Folded *folded = &folder->blocks[index];
-    Indices statements = statements_of(folder, block), tested = {0};
+    u32 acts = 0;
+    Indices statements = statements_of(folder, block, &acts), tested = {0};
     if (statements.count)
-        folded->first = folded->last = visit_node(folder, GRAPH_STATEMENTS, folded->end, statements, visits);
+        folded->first = folded->last = visit_node(folder, GRAPH_STATEMENTS, acts, folded->entry, statements, visits);
     if (block->test_line == NO_INDEX)
         return;
     VEC_PUSH(&tested, block->test_line);
-    folded->last = visit_node(folder, GRAPH_TEST, folded->end, tested, visits);
+    folded->last = visit_node(folder, GRAPH_TEST, 0, folded->entry, tested, visits);
     const BranchCount *branch = kernel_branch(folder->kernel, block);
     folder->graph.nodes.items[folded->last].splits += branch ? branch->splits : 0;
     if (folded->first == NO_INDEX)
@@ -107,14 +118,25 @@ static void fold_block(Folder *folder, u32 index) {
         add_edge(folder, (GraphEdge){folded->first, folded->last, visits.lanes, .known = true});
 }
 
-static void fold_blocks(Folder *folder, const Traffic *traffic) {
-    const KernelReport *kernel = folder->kernel;
-    for (u32 i = 0, end = NO_INDEX; i < kernel->outline.count; i++) {
-        if (kernel->outline.items[i].entry_of && kernel->visits[i].warps)
-            end = add_node(folder, (GraphNode){.kind = GRAPH_END});
-        folder->blocks[i] = (Folded){NO_INDEX, NO_INDEX, end, .next = i};
-        if (kernel->visits[i].warps)
+static void fold_function(Folder *folder, u32 first, u32 end) {
+    u32 entry = add_node(folder, (GraphNode){GRAPH_ENTRY, .function = folder->kernel->outline.items[first].entry_of});
+    for (u32 i = first; i < end; i++) {
+        folder->blocks[i] = (Folded){NO_INDEX, NO_INDEX, .entry = entry, .next = i};
+        if (folder->kernel->visits[i].warps)
             fold_block(folder, i);
+    }
+    u32 last = add_node(folder, (GraphNode){.kind = GRAPH_END});
+    for (u32 i = first; i < end; i++)
+        folder->blocks[i].end = last;
+}
+
+static void fold_blocks(Folder *folder, const Traffic *traffic) {
+    const Outline *outline = &folder->kernel->outline;
+    for (u32 first = 0, end = 1; first < outline->count; first = end++) {
+        while (end < outline->count && !outline->items[end].entry_of)
+            end++;
+        if (folder->kernel->visits[first].warps)
+            fold_function(folder, first, end);
     }
     FOR_EACH(passage, &traffic->passages)
         folder->blocks[passage->from].next = passage->to;
@@ -150,11 +172,8 @@ static void mark_rejoin(Folder *folder, u32 from, u32 at) {
 static void connect(Folder *folder, const Traffic *traffic) {
     const KernelReport *kernel = folder->kernel;
     for (u32 i = 0; i < kernel->outline.count; i++) {
-        const char *function = kernel->outline.items[i].entry_of;
-        if (function && kernel->visits[i].warps) {
-            u32 entry = add_node(folder, (GraphNode){GRAPH_ENTRY, .function = function});
-            add_edge(folder, (GraphEdge){entry, .to = aim(folder, (GraphEdge){0}, i, i).to});
-        }
+        if (kernel->outline.items[i].entry_of && kernel->visits[i].warps)
+            add_edge(folder, (GraphEdge){folder->blocks[i].entry, .to = aim(folder, (GraphEdge){0}, i, i).to});
         mark_rejoin(folder, i, traffic->rejoins_at[i]);
     }
     FOR_EACH(passage, &traffic->passages) {
@@ -167,9 +186,9 @@ static void connect(Folder *folder, const Traffic *traffic) {
 SourceGraph source_graph_build(const KernelReport *kernel) {
     Folder folder = {.kernel = kernel};
     folder.blocks = ARENA_ARRAY(&folder.arena, Folded, kernel->outline.count);
-    folder.has_own_place = ARENA_ARRAY(&folder.arena, bool, kernel->lines.count);
+    folder.uses = ARENA_ARRAY(&folder.arena, LineUse, kernel->lines.count);
     Traffic traffic = traffic_build(kernel);
-    find_own_places(&folder);
+    find_uses(&folder);
     fold_blocks(&folder, &traffic);
     connect(&folder, &traffic);
     traffic_free(&traffic);

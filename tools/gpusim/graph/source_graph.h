@@ -20,11 +20,11 @@ typedef struct {
     u32 from, to;
     u64 lanes;
     bool known; /* whether `lanes` is */
-    bool loops;
+    bool loops; /* it starts another iteration */
 } GraphEdge;
 
 typedef struct {
-    VEC(GraphNode) nodes;
+    VEC(GraphNode) nodes; /* for each function: its entry, the others in the order that warps meet them, its end */
     VEC(GraphEdge) edges;
 } SourceGraph;
 

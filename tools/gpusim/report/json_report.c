@@ -3,8 +3,9 @@
 #include "frontend/text.h"
 
 #include <string.h>
+#include <xxhash.h>
 
-enum { REPORT_VERSION = 1, HOTSPOTS_LISTED = 20 };
+enum { REPORT_VERSION = 1, HOTSPOTS_LISTED = 20, RECENT_LAUNCHES = 256 };
 
 /* A NULL value leaves the key out. */
 static void set(json_t *object, const char *key, json_t *value) {
@@ -217,12 +218,35 @@ json_t *json_report_overview(const Simulation *simulation, const KernelList *ker
     return root;
 }
 
+/* Programs repeat their launches, and a launch's text takes far longer to make than to find. */
+typedef struct {
+    XXH128_hash_t record;
+    char *text;
+} RecentLaunch;
+
 typedef struct {
     FILE *out;
     const Report *report;
     const char *separator;
     int interruptions; /* before the writing began */
+    RecentLaunch recent[RECENT_LAUNCHES];
 } LaunchWriter;
+
+static const char *launch_text(LaunchWriter *writer, const KernelReport *kernel, const Record *record) {
+    size_t size = record_encode(record, NULL, 0);
+    u8 *bytes = NEW_ARRAY(u8, size);
+    record_encode(record, bytes, size);
+    XXH128_hash_t hash = XXH3_128bits(bytes, size);
+    free(bytes);
+    RecentLaunch *recent = &writer->recent[hash.low64 % RECENT_LAUNCHES];
+    if (!recent->text || !XXH128_isEqual(recent->record, hash)) {
+        json_t *launch = json_report_launch(kernel, &record->launch);
+        free(recent->text);
+        *recent = (RecentLaunch){hash, json_dumps(launch, JSON_COMPACT)};
+        json_decref(launch);
+    }
+    return recent->text;
+}
 
 static void write_launch(void *context, const Record *record) {
     LaunchWriter *writer = context;
@@ -231,18 +255,14 @@ static void write_launch(void *context, const Record *record) {
     const KernelReport *kernel = report_kernel_of(writer->report, &record->launch);
     if (!kernel)
         return;
-    json_t *launch = json_report_launch(kernel, &record->launch);
-    char *text = json_dumps(launch, JSON_COMPACT);
     fputs(writer->separator, writer->out);
-    fputs(text, writer->out);
+    fputs(launch_text(writer, kernel, record), writer->out);
     writer->separator = ",\n";
-    free(text);
-    json_decref(launch);
 }
 
 /* There may be millions of launches, so they go from the journal to the file one at a time, a line each. */
 GsStatus json_report_write(FILE *out, const Simulation *simulation, SourceTexts *texts, GsError *err) {
-    LaunchWriter writer = {out, &simulation->report, "\n", interruption_count()};
+    LaunchWriter writer = {out, &simulation->report, "\n", .interruptions = interruption_count()};
     KernelList kernels = kernels_by_work(&simulation->report);
     json_t *root = json_report_overview(simulation, &kernels, texts);
     VEC_FREE(&kernels);
@@ -252,6 +272,8 @@ GsStatus json_report_write(FILE *out, const Simulation *simulation, SourceTexts 
     json_decref(root);
     journal_visit(simulation->journal, write_launch, &writer, err); /* if records were lost, the errors say so */
     fputs("\n ]\n}\n", out);
+    for (u32 i = 0; i < RECENT_LAUNCHES; i++)
+        free(writer.recent[i].text);
     if (interruption_count() != writer.interruptions)
         return gs_fail(err, GS_SYSTEM, "interrupted, so the JSON report was not written");
     return GS_OK;

@@ -72,13 +72,11 @@ static void print_ending(Page *page, const Summary *summary) {
 
 static void print_place(Page *page, const FindingPlace *place, SourceTexts *texts) {
     page_print(page, "  %s:%u", path_name(place->file), place->line);
-    if (place->has_thread || place->role)
-        page_print(page, ":");
     if (place->has_thread)
-        page_print(page, " thread (%u, %u, %u) of block (%u, %u, %u)", place->thread.x, place->thread.y,
+        page_print(page, ": thread (%u, %u, %u) of block (%u, %u, %u)", place->thread.x, place->thread.y,
                    place->thread.z, place->block.x, place->block.y, place->block.z);
     if (place->role)
-        page_print(page, " %s", place->role);
+        page_print(page, ": %s", place->role);
     page_print(page, "\n");
     const char *text = source_text(texts, (SourceLine){place->file, place->line});
     if (text) {

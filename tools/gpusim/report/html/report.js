@@ -50,7 +50,7 @@ function heading() {
 function placeLines(place) {
   const thread = place.thread && `thread (${place.thread.join(", ")}) of block (${place.block.join(", ")})`;
   return [
-    element("p", element("code", `${fileName(place.file)}:${place.line}`), " ", [thread, place.role].join(" ")),
+    element("p", element("code", `${fileName(place.file)}:${place.line}`), [thread, place.role].map((part) => part && `: ${part}`)),
     place.text && element("pre", place.text),
   ];
 }
