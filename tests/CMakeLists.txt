@@ -15,4 +15,5 @@ foreach(source ${unit_tests})
 endforeach()
 
 add_subdirectory(cases)
+add_subdirectory(warp_cases)
 add_subdirectory(cudart)

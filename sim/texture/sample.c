@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { IN_BORDER = -1, NORMALIZED_BITS = 21 };
+enum { IN_BORDER = -1 };
 
 typedef struct {
     f64 coordinates[3];
@@ -43,9 +43,7 @@ static f64 position_on(const Request *request, u32 axis, u32 size) {
     f64 position = isnan(request->coordinates[axis]) ? 0 : MAX(MIN(request->coordinates[axis], limit), -limit);
     if (!request->normalized)
         return position;
-    f64 scale = 1 << NORMALIZED_BITS;
-    while (scale < (f64)size * WHOLE_WEIGHT)
-        scale *= 2;
+    f64 scale = size > 8192 ? 0x1p22 : 0x1p21;
     return floor(position * scale) / scale * size;
 }
 
@@ -66,7 +64,8 @@ static Span span_on(const Request *request, u32 axis, u32 size) {
     return (Span){{addressed(first, size, mode), addressed(first + 1, size, mode)}, weight};
 }
 
-static void fetch(const Binding *binding, const Request *request, u32 level, Dim3 shape, s64 x, s64 y, s64 slice, u32 channels[4]) {
+static void fetch(const Binding *binding, const Request *request, u32 level, Dim3 shape, s64 x, s64 y, s64 slice,
+                  u32 channels[4]) {
     const Image *image = &binding->texture->image;
     bool in_border = x == IN_BORDER || y == IN_BORDER || slice == IN_BORDER;
     const u8 *texel = in_border ? NULL : row_at(binding, level, shape, (u64)y, (u64)slice) + x * texel_bytes(image);
@@ -93,15 +92,15 @@ static u32 gather_level(const Binding *binding, const Request *request, u32 leve
     Dim3 shape = level_shape(&binding->texture->image, level);
     Span x = span_on(request, 0, shape.x), y = span_on(request, 1, shape.y);
     Span z = request->volume ? span_on(request, 2, shape.z) : (Span){{request->slice}, 0};
-    u32 far = share(weight, z.weight, true), count = far ? 2 : 1;
+    u32 far = share(weight, z.weight, true), count = z.weight ? 2 : 1;
     for (u32 i = 0; i < count; i++) {
         u32 in_slice = i ? far : weight - far, right = share(in_slice, x.weight, true), left = in_slice - right;
         u32 lower_left = share(left, y.weight, false), lower_right = share(right, y.weight, true);
         quads[i] = (Quad){.weights = {left - lower_left, right - lower_right, lower_left, lower_right}};
-        for (u32 corner = 0; corner < 4; corner++)
-            if (quads[i].weights[corner] || all)
-                fetch(binding, request, level, shape, x.texels[corner % 2], y.texels[corner / 2], z.texels[i],
-                      quads[i].channels[corner]);
+        quads[i].corners = all ? 15 : (x.weight ? 3 : 1) * (y.weight ? 5 : 1);
+        FOR_EACH_BIT(corner, quads[i].corners)
+            fetch(binding, request, level, shape, x.texels[corner % 2], y.texels[corner / 2], z.texels[i],
+                  quads[i].channels[corner]);
     }
     return count;
 }
@@ -110,14 +109,19 @@ static f32 float_source(const Binding *binding, u32 index) {
     return as_f32(binding->call->src[index]->b32[binding->lane]);
 }
 
+/* However small a negative offset is, it lies below the centre. */
+static f64 from_centre(f64 offset) {
+    return floor((f32)offset * 0x1p32) * 0x1p-32 + 0.5;
+}
+
 /* Turns a direction into a face and a place on it. The third coordinate becomes how much lengths shrink. */
 static void choose_face(Request *request) {
     f64 x = request->coordinates[0], y = request->coordinates[1], z = request->coordinates[2];
     u32 axis = fabs(z) >= fabs(x) && fabs(z) >= fabs(y) ? 2 : fabs(y) >= fabs(x) ? 1 : 0;
     f32 major = (f32)request->coordinates[axis], scale = 0.5F / fabsf(major), side = signbit(major) ? -1 : 1;
     request->slice += 2 * axis + (side < 0);
-    request->coordinates[0] = (f32)((axis == 0 ? -side * z : axis == 1 ? x : side * x) * scale) + 0.5;
-    request->coordinates[1] = (f32)((axis == 1 ? side * z : -y) * scale) + 0.5;
+    request->coordinates[0] = from_centre((axis == 0 ? -side * z : axis == 1 ? x : side * x) * scale);
+    request->coordinates[1] = from_centre((axis == 1 ? side * z : -y) * scale);
     request->coordinates[2] = scale;
 }
 
@@ -132,7 +136,9 @@ static Request make_request(const Binding *binding, TextureUse use) {
     for (u32 axis = 0; axis < 3; axis++) {
         AddressMode mode = sampler->address_modes[axis];
         bool repeats = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR;
-        request.modes[axis] = request.by_index ? ADDRESS_BORDER : repeats && !request.normalized ? ADDRESS_CLAMP : mode;
+        if (repeats && !sampler->normalized_coordinates && !image->cubemap)
+            mode = ADDRESS_CLAMP;
+        request.modes[axis] = !use.by_index ? mode : use.level == LEVEL_GIVEN ? ADDRESS_CLAMP : ADDRESS_BORDER;
         request.coordinates[axis] = float_source(binding, TEXTURE_COORDINATES + axis);
         request.indices[axis] = (s32)src[TEXTURE_COORDINATES + axis]->b32[binding->lane];
         request.offsets[axis] = (s32)src[TEXTURE_OFFSETS + axis]->b32[binding->lane];
@@ -181,7 +187,7 @@ static u32 choose_level(const Binding *binding, const Request *request, TextureU
     if (!last)
         return 0;
     if (use.by_index)
-        return MIN(binding->call->src[TEXTURE_DETAIL]->b32[binding->lane], last) * WHOLE_WEIGHT;
+        return binding->call->src[TEXTURE_DETAIL]->b32[binding->lane] * WHOLE_WEIGHT;
     f32 asked = use.level == LEVEL_FROM_GRADIENTS ? level_from_gradients(binding, request)
                                                   : float_source(binding, TEXTURE_DETAIL);
     s32 level = fixed_level(asked) + (use.level == LEVEL_BASE ? 0 : fixed_level(sampler->level_bias));
@@ -194,6 +200,8 @@ static void sample_lane(const Binding *binding, TextureUse use, u32 results[4]) 
     const Texture *texture = binding->texture;
     if (texture->image.linear_memory != (use.by_index && use.axes == 1 && !use.layered))
         return; /* only tex1Dfetch reads linear memory, and it reads nothing else */
+    if (use.by_index && binding->call->src[TEXTURE_DETAIL]->b32[binding->lane] >= texture->image.level_count)
+        return;
     Request request = make_request(binding, use);
     Quad quads[MAX_QUADS];
     if (use.gathers) {

@@ -56,14 +56,16 @@ u32 border_channel(const Texture *texture, u32 channel) {
         return (u32)real_to_bits(real_from_bits(bits, FORMAT_f32), FORMAT_f16, ROUND_TO_ZERO);
     if (image->kind != CHANNEL_FLOAT && texture->sampler.reads_normalized) {
         f32 clamped = fminf(fmaxf(value, image->kind == CHANNEL_SIGNED ? -1 : 0), 1);
-        bits = (u32)lrintf(clamped * (f32)largest_integer(image));
+        f64 scale = 16 << 8 * image->channel_bytes; /* four bits more than a channel are kept */
+        bits = (u32)lround(trunc(clamped * scale) / scale * largest_integer(image));
     }
     return bits & UINT32_MAX >> (32 - 8 * image->channel_bytes);
 }
 
+/* The last of several channels is alpha, which is linear. */
 static bool is_srgb(const Texture *texture, u32 channel) {
     return texture->sampler.srgb && texture->image.kind == CHANNEL_UNSIGNED && texture->image.channel_bytes == 1 &&
-           channel < 3;
+           channel < MAX(texture->image.channels - 1, 1);
 }
 
 static f64 round_half_away(f64 value, int fraction_bits, int least_exponent) {
@@ -73,10 +75,26 @@ static f64 round_half_away(f64 value, int fraction_bits, int least_exponent) {
     return round(value / unit) * unit;
 }
 
-/* The H100's table has 8 significant bits. */
+/* The hardware's table, in units of 2^-14. It is the sRGB curve to 8 significant bits, give or take one. */
 static f32 srgb_to_linear(u32 stored) {
-    f64 value = stored / 255.0;
-    return (f32)round_half_away(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4), 7, -7);
+    static const u16 LINEAR[256] = {
+        0,     5,     10,    15,    20,    25,    30,    35,    40,    45,    50,    55,    60,    66,    72,    78,
+        85,    92,    99,    107,   115,   123,   131,   140,   150,   159,   169,   180,   190,   201,   213,   224,
+        236,   250,   262,   276,   290,   304,   318,   332,   348,   364,   380,   396,   412,   430,   448,   466,
+        484,   504,   524,   544,   564,   584,   604,   624,   648,   672,   692,   716,   740,   764,   788,   816,
+        840,   864,   896,   920,   944,   976,   1000,  1032,  1064,  1088,  1120,  1152,  1184,  1216,  1248,  1280,
+        1312,  1352,  1384,  1416,  1456,  1488,  1528,  1560,  1600,  1640,  1672,  1712,  1752,  1792,  1832,  1872,
+        1920,  1952,  2000,  2048,  2080,  2128,  2176,  2224,  2272,  2320,  2368,  2416,  2464,  2512,  2560,  2608,
+        2656,  2704,  2752,  2816,  2864,  2912,  2976,  3024,  3072,  3136,  3184,  3248,  3296,  3360,  3424,  3472,
+        3536,  3600,  3664,  3712,  3776,  3840,  3904,  3968,  4032,  4096,  4160,  4224,  4288,  4352,  4416,  4512,
+        4576,  4640,  4704,  4768,  4864,  4928,  4992,  5056,  5152,  5216,  5280,  5376,  5440,  5536,  5600,  5696,
+        5760,  5824,  5920,  6016,  6080,  6176,  6240,  6336,  6400,  6496,  6592,  6688,  6752,  6848,  6944,  7008,
+        7104,  7200,  7296,  7392,  7488,  7584,  7680,  7744,  7872,  7936,  8064,  8128,  8256,  8320,  8448,  8512,
+        8640,  8768,  8832,  8960,  9024,  9152,  9280,  9344,  9472,  9600,  9664,  9792,  9920,  9984,  10112, 10240,
+        10304, 10432, 10560, 10688, 10816, 10880, 11008, 11136, 11264, 11392, 11456, 11584, 11712, 11840, 11968, 12096,
+        12224, 12352, 12480, 12608, 12736, 12864, 12992, 13120, 13248, 13376, 13504, 13632, 13760, 13888, 14016, 14144,
+        14272, 14400, 14528, 14656, 14848, 14976, 15104, 15232, 15360, 15488, 15616, 15744, 16000, 16128, 16256, 16384};
+    return (f32)LINEAR[stored] * 0x1p-14F;
 }
 
 static f32 float_channel(const Texture *texture, u32 stored) {
@@ -117,18 +135,22 @@ static u32 blend_floats(const Texture *texture, u32 channel, const Quad *quads, 
     enum { GUARD_BITS = 4 };
     bool single = texture->image.channel_bytes == 4;
     int fraction_bits = single ? 23 : 10;
-    f64 sum = 0;
+    f64 sum = -0.0;
     for (const Quad *quad = quads; quad < quads + quad_count; quad++) {
         f64 values[4], largest = 0;
-        for (u32 i = 0; i < 4; i++) {
-            values[i] = quad->weights[i] ? float_channel(texture, quad->channels[i][channel]) : 0;
-            largest = MAX(largest, fabs(values[i]));
+        FOR_EACH_BIT(i, quad->corners) {
+            values[i] = flush(float_channel(texture, quad->channels[i][channel]));
+            largest = quad->weights[i] ? MAX(largest, fabs(values[i])) : largest;
         }
         f64 unit = as_f64(f64_bits(largest) >> 52 << 52) / (1 << (fraction_bits + GUARD_BITS));
-        for (u32 i = 0; i < 4; i++)
-            sum += (unit > 0 && isfinite(unit) ? trunc(values[i] / unit) * unit : values[i]) * quad->weights[i];
+        FOR_EACH_BIT(i, quad->corners)
+            sum += !isfinite(values[i])
+                       ? values[i]
+                       : (isnormal(unit) ? trunc(values[i] / unit) * unit : values[i]) * quad->weights[i];
     }
-    return canonical_bits((f32)round_half_away(sum / WHOLE_WEIGHT, fraction_bits, single ? -126 : -14));
+    if (isnan(sum))
+        return single ? NAN_32 : f32_bits(f16_to_f32(NAN_16));
+    return f32_bits(flush((f32)round_half_away(sum / WHOLE_WEIGHT, fraction_bits, single ? -127 : -14)));
 }
 
 u32 blend_channel(const Texture *texture, u32 channel, const Quad *quads, u32 quad_count) {

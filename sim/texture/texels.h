@@ -31,6 +31,7 @@ enum { WEIGHT_BITS = 8, WHOLE_WEIGHT = 1 << WEIGHT_BITS, MAX_QUADS = 4 };
 typedef struct {
     u32 channels[4][4];
     u32 weights[4];
+    u32 corners; /* a bit for each that takes part, also if its weight was rounded to 0 */
 } Quad;
 
 /* What the border's colour is stored as. */
