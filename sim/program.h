@@ -226,7 +226,7 @@ typedef struct Program {
     u32 param_count, param_bytes;
     Variable *shared_variables; /* offsets in SPACE_SHARED; dynamic ones have size 0 */
     u32 shared_variable_count;
-    u32 shared_start;         /* the lowest valid shared address */
+    u32 shared_start; /* the lowest valid shared address; 0 if the kernel uses CUDA's part, which starts as zeros */
     u32 dynamic_shared_start; /* where the launch's dynamic bytes begin */
     u32 static_shared_bytes;  /* as counted against the GPU's limits */
     u32 max_threads;          /* from __launch_bounds__; 0 if none */

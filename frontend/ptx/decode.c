@@ -31,7 +31,7 @@ static void finish_shared_layout(Decoder *decoder) {
     u32 start = (u32)round_up(decoder->shared_end, MAX(decoder->dynamic_alignment, 1));
     decoder->outdated |= decoder->dynamic_alignment && program->dynamic_shared_start != start;
     program->dynamic_shared_start = start;
-    program->static_shared_bytes = start - program->shared_start;
+    program->static_shared_bytes = start - RESERVED_SHARED_BYTES;
     program->shared_variable_count = decoder->shared_variables.count;
     program->shared_variables =
         arena_copy(&program->arena, decoder->shared_variables.items, decoder->shared_variables.count, sizeof(Variable));

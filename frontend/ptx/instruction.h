@@ -5,7 +5,7 @@
 #include "frontend/ptx/type.h"
 
 typedef enum {
-    PTX_REGISTER, /* `index` is its number and `type` its declared type; a .b128 is two REG_64s in a row */
+    PTX_REGISTER, /* `index` is its number and `type` its declared type, plus `bits`; a .b128 is two REG_64s */
     PTX_INTEGER,  /* `bits` */
     PTX_FLOAT,    /* `bits` of `type`: f32 for a 0f literal, else f64 */
     PTX_SINK,     /* _ */

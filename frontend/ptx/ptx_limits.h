@@ -11,6 +11,7 @@ enum {
     MAX_PROGRAM_OPERANDS = 1 << 24,
     MAX_BRANCH_TARGETS = 1 << 16, /* of one list */
     MAX_PARAM_BYTES = 32764,      /* of a kernel, or of one parameter of a function */
+    MAX_VARIADIC_BYTES = 256,     /* of the variable arguments of a call */
     MAX_LOCAL_BYTES = 512 << 10,  /* of a function */
     MAX_SHARED_BYTES = 1 << 24,
     MAX_ALIGNMENT = 1 << 20,

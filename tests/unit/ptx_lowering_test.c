@@ -70,6 +70,13 @@ static const Example EXAMPLES[] = {
      "createpolicy.fractional.L2::evict_last.b64 %rd0, 1.0; prefetch.global.L2 [%in]; fence.acq_rel.gpu;"
      "ld.global.L2::cache_hint.u8 %r0, [%in], %rd0; red.global.add.u32 [%in], 1; atom.exch.b32 %r1, [%in], 0;",
      {0x80, 0x83828181}},
+    {"", "mov.u32 %r1, 5; add.u32 %r0, %r1 + 2, %r1 - 1;", {11, 5}},
+    {"", "mov.u32 %r4, %reserved_smem_offset_1; atom.shared.add.u32 %r0, [%r4], 3; ld.shared.u32 %r1, [%r4];", {0, 3}},
+    {".func (.reg .u32 r) nth(.reg .u32 n, .param .align 8 .b8 rest[]) { .reg .u64 p; mov.u64 p, rest;"
+     "mad.wide.u32 p, n, 4, p; ld.local.u32 r, [p]; }",
+     ".param .align 8 .b8 a[12]; st.param.b32 [a], 7; st.param.b32 [a+8], 9; call (%r0), nth, (0, a);"
+     "call (%r1), nth, (2, a);",
+     {7, 9}},
     /* The freed halves join up again, and then nothing more fits. */
     {HEAP,
      "call (%rd0), malloc, (4194304); call (%rd1), malloc, (4194304); call (%rd2), malloc, (1);"

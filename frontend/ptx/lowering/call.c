@@ -65,6 +65,21 @@ static void add_actuals(Lowering *lw, const PtxOperand *list, const Parameters *
     }
 }
 
+static void pad_variable_arguments(Lowering *lw, const Parameters *formals, Call *call) {
+    if (!formals->count || !VEC_LAST(formals).unsized)
+        return;
+    u32 words = 0;
+    FOR_EACH(formal, formals)
+        words += parameter_word_count(formal);
+    if (call->src.count > words)
+        refuse(lw, GS_UNSUPPORTED, call->target->text.start, "a call has %d bytes of variable arguments at most",
+               MAX_VARIADIC_BYTES);
+    for (u32 i = words - parameter_word_count(&VEC_LAST(formals)); i < call->src.count; i++)
+        call->src.items[i] = convert_class(lw, call->src.items[i], REG_64);
+    while (call->src.count < MIN(words, MAX_PARAM_BYTES))
+        VEC_PUSH(&call->src, imm64(0));
+}
+
 static bool formals_match(const Parameters *formals, const Operands *actuals) {
     u32 next = 0;
     FOR_EACH(formal, formals)
@@ -124,9 +139,6 @@ static void call_service(Lowering *lw, const Call *call) {
 
 static void call_directly(Lowering *lw, const Call *call) {
     Symbol *function = index_lookup(lw->decoder->index, lw->symbol->unit, call->target->text);
-    FOR_EACH(formal, &function->signature->params)
-        if (formal->unsized)
-            refuse(lw, GS_UNSUPPORTED, call->target->text.start, "variable argument lists are not supported");
     if (!signature_matches(function->signature, call))
         refuse_mismatch(lw, call->target);
     if (is_defined(function))
@@ -167,6 +179,8 @@ void lower_call(Lowering *lw, const PtxInstruction *in) {
         refuse(lw, GS_BAD_INPUT, call.target->text.start, "no function '%.*s' is declared",
                TEXT_ARGS(call.target->text));
     add_actuals(lw, call.arguments, signature ? &signature->params : NULL, false, &call.src);
+    if (signature)
+        pad_variable_arguments(lw, &signature->params, &call);
     add_actuals(lw, call.results, signature ? &signature->results : NULL, true, &call.dst);
     if (!refused(lw) && indirect)
         call_through_pointer(lw, &call, signature);

@@ -16,8 +16,6 @@ Operand parameter_word(const Symbol *symbol, u32 word) {
 }
 
 static void assign_registers(Lowering *lw, Symbol *symbol) {
-    if (symbol->unsized)
-        refuse(lw, GS_UNSUPPORTED, symbol->name.start, "variable argument lists are not supported");
     if (symbol->size > MAX_PARAM_BYTES)
         refuse(lw, GS_BAD_INPUT, symbol->name.start, "a parameter has %d bytes at most", MAX_PARAM_BYTES);
     symbol->in_registers = true;

@@ -85,11 +85,21 @@ static Operand lanes_below(Lowering *lw, u32 bound) {
     return add_offset(lw, lanes_from(lw, bound), ALL_LANES);
 }
 
+/* Cooperative groups keep the state of tiles wider than a warp here, so a kernel that asks may use it. */
+static Operand reserved_shared(Lowering *lw, u32 offset) {
+    Program *program = lw->decoder->program;
+    if (program->shared_start)
+        VEC_PUSH(&lw->decoder->shared_variables,
+                 (Variable){.name = "reserved shared memory", .size = RESERVED_SHARED_BYTES});
+    program->shared_start = 0;
+    return imm32(offset);
+}
+
 static Operand total_shared(Lowering *lw, u32 unused) {
     enum { ALLOCATION_UNIT = 128 };
     (void)unused;
     Operand dynamic = special(SPECIAL_DYNAMIC_SHARED_BYTES, REG_32);
-    u32 fixed_bytes = assume_dynamic_shared_start(lw->decoder, 1) - lw->decoder->program->shared_start;
+    u32 fixed_bytes = assume_dynamic_shared_start(lw->decoder, 1) - RESERVED_SHARED_BYTES;
     return compute(lw, ALU_and_b32, add_offset(lw, dynamic, fixed_bytes + ALLOCATION_UNIT - 1),
                    imm32(-ALLOCATION_UNIT));
 }
@@ -128,11 +138,11 @@ static const SpecialRegister SPECIAL_REGISTERS[] = {
     {"%envreg2", grid_workspace, LOW, false},
     {"%dynamic_smem_size", from_engine, SPECIAL_DYNAMIC_SHARED_BYTES, false},
     {"%total_smem_size", total_shared, 0, false},
-    {"%reserved_smem_offset_begin", fixed, 0, false},
-    {"%reserved_smem_offset_0", fixed, 0, false},
-    {"%reserved_smem_offset_1", fixed, 0, false},
-    {"%reserved_smem_offset_end", fixed, 288, false},
-    {"%reserved_smem_offset_cap", fixed, RESERVED_SHARED_BYTES, false},
+    {"%reserved_smem_offset_begin", reserved_shared, 0, false},
+    {"%reserved_smem_offset_0", reserved_shared, 0, false},
+    {"%reserved_smem_offset_1", reserved_shared, 0, false},
+    {"%reserved_smem_offset_end", reserved_shared, 288, false},
+    {"%reserved_smem_offset_cap", reserved_shared, RESERVED_SHARED_BYTES, false},
     {"%is_explicit_cluster", never, 0, false},
     {"%clusterid", from_engine, SPECIAL_BLOCK_X, true},
     {"%nclusterid", from_engine, SPECIAL_GRID_DIM_X, true},

@@ -46,6 +46,8 @@ static Operand register_as(Lowering *lw, const PtxOperand *operand, PtxType type
     if (has != needs && !may_differ)
         refuse(lw, GS_BAD_INPUT, operand->text.start, "'%.*s' is a .%s register, where a .%s is needed",
                TEXT_ARGS(operand->text), type_name(operand->type), type_name(type));
+    if (operand->bits && (type == TYPE_pred || type_kind(type) == KIND_FLOAT))
+        refuse(lw, GS_BAD_INPUT, operand->text.start, "only an integer register takes an offset");
     return (Operand){OPERAND_REG, type_class(operand->type), operand->index};
 }
 
@@ -60,7 +62,7 @@ static Operand symbol_as(Lowering *lw, const PtxOperand *operand, PtxType type) 
 static Operand value_of(Lowering *lw, const PtxOperand *operand, PtxType type) {
     u64 bits = 0;
     switch (operand->kind) {
-    case PTX_REGISTER: return register_as(lw, operand, type);
+    case PTX_REGISTER: return add_offset(lw, register_as(lw, operand, type), operand->bits);
     case PTX_SYMBOL: return symbol_as(lw, operand, type);
     case PTX_INTEGER:
     case PTX_FLOAT:
@@ -106,7 +108,7 @@ Operand destination(Lowering *lw, const PtxOperand *operand, PtxType type) {
     refuse_decoration(lw, operand, false);
     if (operand->kind == PTX_SINK)
         return none;
-    if (operand->kind != PTX_REGISTER)
+    if (operand->kind != PTX_REGISTER || operand->bits)
         refuse_operand(lw, operand, "a register to write");
     Operand reg = register_as(lw, operand, type);
     if (refused(lw))
@@ -144,7 +146,7 @@ void vector_destinations(Lowering *lw, const PtxOperand *operand, PtxType type, 
 }
 
 void wide_register(Lowering *lw, const PtxOperand *operand, Operand halves[2]) {
-    if (operand->kind != PTX_REGISTER || operand->type != TYPE_b128)
+    if (operand->kind != PTX_REGISTER || operand->type != TYPE_b128 || operand->bits)
         refuse_operand(lw, operand, "a .b128 register");
     for (u32 i = 0; i < 2; i++)
         halves[i] = (Operand){OPERAND_REG, REG_64, operand->index + i};

@@ -147,6 +147,8 @@ static Parameters parse_parameters(Lexer *lexer, Arena *arena) {
         if (param.is_range || list.count == MAX_PARAM_BYTES)
             lexer_fail(lexer, GS_BAD_INPUT, first.place.at, "%s",
                        param.is_range ? "a parameter can't be a range" : "too many parameters");
+        if (param.unsized) /* variable arguments, which every call pads to one size */
+            param.size = MAX_VARIADIC_BYTES;
         VEC_PUSH(&list, param);
     } while (accept_token(lexer, ','));
     expect_mark(lexer, ')');

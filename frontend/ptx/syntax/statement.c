@@ -128,7 +128,7 @@ static PtxOperand parse_address(const StatementParser *parser) {
     return address;
 }
 
-/* operand := address | list | (scalar | vector) ('|' scalar)?, where only a call has lists */
+/* operand := address | list | (scalar offset | vector) ('|' scalar)?, where only a call has lists */
 static PtxOperand parse_operand(const StatementParser *parser, bool is_call) {
     Lexer *lexer = parser->lexer;
     if (lexer->token.kind == '[')
@@ -136,6 +136,8 @@ static PtxOperand parse_operand(const StatementParser *parser, bool is_call) {
     if (is_call && lexer->token.kind == '(')
         return parse_group(parser, PTX_LIST, ')');
     PtxOperand first = parse_scalar_or_vector(parser);
+    if (first.kind == PTX_REGISTER)
+        first.bits = parse_offset(lexer);
     if (!accept_token(lexer, '|'))
         return first;
     PtxOperand pair[2] = {first, parse_scalar(parser)};
