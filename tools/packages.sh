@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES=(
     gcc g++ libc6-dev make cmake pkg-config python3
-    libjansson-dev libzstd-dev liblz4-dev libxxhash-dev libelf-dev libdw-dev libiberty-dev libcmocka-dev
+    libjansson-dev libzstd-dev liblz4-dev libxxhash-dev libelf-dev libdw-dev libiberty-dev libcmocka-dev graphviz
 )
 
 # Each release has its own versions of libclang, and its default is often too old to parse CUDA's headers.

@@ -10,7 +10,7 @@ const MINOR_SHARE = 0.01; // of a kernel's warp instructions
 function element(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag);
-  node.classList.add(...classes);
+  for (const name of classes) node.classList.add(name);
   if (children[0]?.constructor === Object)
     for (const [name, value] of Object.entries(children.shift())) node.setAttribute(name, value);
   node.append(...children.flat(Infinity).filter(Boolean));
@@ -38,6 +38,7 @@ function heading() {
   const { settings, program, results } = report;
   const facts = [
     report.findings.length ? counted(report.findings.length, "finding") : "No findings",
+    report.errors.length && counted(report.errors.length, "error"),
     settings && `simulated ${settings.gpu}`,
     report.interrupted && "interrupted",
     program?.signal && `the program was ended by signal ${program.signal}`,
@@ -73,16 +74,24 @@ function differenceCard(difference) {
   return element("div.card.minor", element("code", difference.kernel), element("p", difference.message));
 }
 
+function isMinor(hotspot) {
+  return hotspot.extra_passes < MINOR_SHARE * report.kernels[hotspot.kernel].counters.warp_instructions;
+}
+
+function worstHotspots() {
+  const major = report.hotspots.filter((hotspot) => !isMinor(hotspot));
+  return major.length ? major.slice(0, HOTSPOTS_SHOWN) : report.hotspots.slice(0, 1);
+}
+
 function hotspotCard(hotspot) {
   const kernel = report.kernels[hotspot.kernel];
-  const share = hotspot.extra_passes / kernel.counters.warp_instructions;
   const place = `${fileName(hotspot.file)}:${hotspot.line}`;
   const link = element("a", { href: "#" + rowId(hotspot.kernel, hotspot) }, place);
   link.onclick = () => (document.querySelectorAll("details")[hotspot.kernel].open = true);
-  return element(share < MINOR_SHARE ? "div.card.minor" : "div.card",
+  return element(isMinor(hotspot) ? "div.card.minor" : "div.card",
     element("b", `${hotspot.kind}: ${hotspot.amount}`), " at ", link, " in ", element("code", kernel.kernel),
     hotspot.text && element("pre", hotspot.text),
-    element("p.faint", share < MINOR_SHARE ? "Minor: under 1% of the kernel's warp instructions." : hotspot.hint));
+    element("p.faint", isMinor(hotspot) ? "Minor: under 1% of the kernel's warp instructions." : hotspot.hint));
 }
 
 function trafficTable(counters) {
@@ -172,6 +181,6 @@ document.querySelector("main").replaceWith(element("main",
   section("Errors", report.errors.map(errorCard)),
   section("Findings", report.findings.map(findingCard)),
   section("Allowed differences from the recording", allowed.map(differenceCard)),
-  section("What costs most", report.hotspots.slice(0, HOTSPOTS_SHOWN).map(hotspotCard)),
+  section("What costs most", worstHotspots().map(hotspotCard)),
   section("Kernels", [report.kernels.map(kernelDetails), leftOut && element("p.faint", leftOut)]),
   section("Notes", report.notes.map((note) => element("p.message", note)))));
