@@ -20,3 +20,4 @@ if(CUDA_INCLUDE_DIR AND CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY AND CUDA_DRIVER_LIBR
 else()
   message(STATUS "No CUDA toolkit with CUPTI: gpusim record and gpusim measure will say so")
 endif()
+add_subdirectory(conform)

@@ -75,7 +75,7 @@ const Row ROWS[] = {
 
     RECIPE(set_predicates, INTEGER_TESTS("setp", "") UNSIGNED_TESTS("setp", "")
                            "setp." FLOAT_TEST ".{ftz,}.{f32,f16,f16x2} setp." FLOAT_TEST ".{f64,bf16,bf16x2}")
-    RECIPE(set_value,      INTEGER_TESTS("set", ".{u32,s32,f32,f16,bf16}") UNSIGNED_TESTS("set", ".{u32,s32,f32}")
+    RECIPE(set_value,      INTEGER_TESTS("set", ".{u32,s32,f32,f16,bf16}") UNSIGNED_TESTS("set", ".{u32,s32,f32,f16,bf16}")
                            "set." FLOAT_TEST ".{ftz,}.{u32,s32,f32,f16}.f32 set." FLOAT_TEST ".{u32,s32,f32,f16}.f64 "
                            "set." FLOAT_TEST ".bf16.{f16,f32,f64} "
                            "set." FLOAT_TEST ".{ftz,}.{u16,s16,u32,s32,f16}.f16 set." FLOAT_TEST ".{u16,s16,u32,s32,bf16}.bf16 "
@@ -87,9 +87,9 @@ const Row ROWS[] = {
     LANE(float_sub,      UNIT_F32, BASIC_FLOAT("sub"))
     LANE(float_mul,      UNIT_F32, BASIC_FLOAT("mul"))
     LANE(float_fma,      UNIT_F32, "{fma,mad}." ROUNDED ".{ftz,}.{sat,}.f32 {fma,mad}." ROUNDED ".f64 "
-                                   "fma.rn.{ftz,}.{sat,relu,}." F16S " fma.rn.relu." BF16S)
+                                   "fma.rn.{ftz,}.{sat,relu,}." F16S " fma." ROUNDED ".{relu,}." BF16S)
     LANE(float_div,      UNIT_F32, IEEE_FLOAT("div"))
-    LANE(float_rcp,      UNIT_F32, IEEE_FLOAT("rcp"))
+    LANE(float_rcp,      UNIT_F32, IEEE_FLOAT("rcp") " rcp." ROUNDED ".ftz.f64")
     LANE(float_sqrt,     UNIT_F32, IEEE_FLOAT("sqrt"))
     LANE(float_neg,      UNIT_F32, "neg.{ftz,}." F16S " neg." BF16S)
     LANE(float_abs,      UNIT_F32, "abs.{ftz,}." F16S " abs." BF16S)
@@ -114,7 +114,8 @@ const Row ROWS[] = {
          "cvt." TO_INTEGER ".{s16,u16,s32,u32,s64,u64}.bf16 "
          "cvt.{rni,rzi,rmi,rpi,}.{ftz,}.{sat,}.f32.f32 cvt.{rni,rzi,rmi,rpi,}.{sat,}.f64.f64 "
          "cvt.{rni,rzi,rmi,rpi,}.{sat,}.f16.f16 cvt.{rni,rzi,rmi,rpi,}.bf16.bf16 "
-         "cvt.{ftz,}.{sat,}.f64.f32 cvt.{ftz,}.{sat,}.f32.f16 cvt.{sat,}.f64.f16 cvt.{ftz,}.f32.bf16 cvt.f64.bf16 "
+         "cvt.{ftz,}.{sat,}.f64.f32 cvt.{ftz,}.{sat,}.f32.f16 cvt.{sat,}.f64.f16 "
+         "cvt." MAYBE_ROUNDED ".{ftz,}.f32.bf16 cvt." MAYBE_ROUNDED ".f64.bf16 "
          "cvt." ROUNDED ".{ftz,}.{sat,}.f32.f64 cvt." ROUNDED ".{ftz,}.{sat,}.f16.f32 cvt." ROUNDED ".{sat,}.f16.f64 "
          "cvt." ROUNDED ".{ftz,}.bf16.f32 cvt." MAYBE_ROUNDED ".bf16.f16 cvt." MAYBE_ROUNDED ".f16.bf16 "
          "cvt.{rn,rz}.{relu,}.{satfinite,}.{f16,f16x2,bf16,bf16x2}.f32 "

@@ -7,8 +7,9 @@ static f32 widen(u64 bits, Format format) {
     return format == FORMAT_f16 ? f16_to_f32((u32)bits) : bf16_to_f32((u32)bits);
 }
 
+/* The unit truncates. */
 static u64 narrow(f32 value, Format format) {
-    return format == FORMAT_f16 ? f32_to_f16(value) : f32_to_bf16(value);
+    return real_to_bits(real_from_bits(f32_bits(value), FORMAT_f32), format, ROUND_TO_ZERO);
 }
 
 ELEMENTWISE(half_ex2, 1) {
@@ -21,12 +22,20 @@ ELEMENTWISE(half_tanh, 1) {
 
 static const u64 UPPER_WORD = 0xffffffff00000000U;
 
+/* The unit sees only an f64's upper word, and gives only that of the result. `root` is 1, or 2 for a square root. */
+static u64 estimate(u64 bits, f32 (*inverse)(f32), s32 root) {
+    f64 x = as_f64(flushed_bits(bits & UPPER_WORD, FORMAT_f64));
+    s32 exponent = isnormal(x) ? ilogb(x) / root : 0;
+    f64 result = scalbn(inverse((f32)scalbn(x, -exponent * root)), -exponent);
+    return isnan(result) ? (u64)NAN_32 << 32 : flushed_bits(f64_bits(result), FORMAT_f64) & UPPER_WORD;
+}
+
 ELEMENTWISE(double_rcp_estimate, 1) {
-    return flushed_bits(f64_bits(1 / as_f64(flushed_bits(src[0] & UPPER_WORD, format))), format) & UPPER_WORD;
+    return estimate(src[0], sfu_rcp, 1);
 }
 
 ELEMENTWISE(double_rsqrt_estimate, 1) {
-    return f64_bits(1 / sqrt(as_f64(flushed_bits(src[0] & UPPER_WORD, format)))) & UPPER_WORD;
+    return estimate(src[0], sfu_rsqrt, 2);
 }
 
 /* ptxas's sequence: one third-order step from the estimate. */
