@@ -14,17 +14,6 @@ void site_look_up(Warp *warp, const Op *op, u64 address) {
         worker_note_touch(worker, insn, site->allocation);
 }
 
-ALWAYS_INLINE void write_element(u8 *at, u32 bytes, u64 bits) {
-    if (bytes == 4)
-        *(u32 *)at = (u32)bits;
-    else if (bytes == 8)
-        *(u64 *)at = bits;
-    else if (bytes == 2)
-        *(u16 *)at = (u16)bits;
-    else
-        *at = (u8)bits;
-}
-
 static bool swap_if_unchanged(u8 *at, u32 bytes, u64 old, u64 bits) {
     if (bytes == 4)
         return __sync_bool_compare_and_swap((u32 *)at, (u32)old, (u32)bits);

@@ -12,6 +12,19 @@ typedef struct {
     Pattern *pattern;
 } Request;
 
+ALWAYS_INLINE u64 uniform_at(const u8 *regs, u32 offset) {
+    return *(const u64 *)(regs + offset);
+}
+
+static inline u64 lane_address(const Op *op, const u8 *regs, u32 lane) {
+    u64 rest = uniform_at(regs, op->c) + op->offset;
+    if (op->wide)
+        return ((const u64 *)(regs + op->a))[lane] + rest;
+    u32 index =
+        ((const u32 *)(regs + op->a))[lane] + (u32)uniform_at(regs, op->b) + (op->biased ? SIGNED_INDEX_BIAS : 0);
+    return (u64)index * op->scale + rest;
+}
+
 /* Turns `*address` into an address in the space that is returned. */
 ALWAYS_INLINE Space resolve_space(Space space, u64 *address) {
     if (space == SPACE_GENERIC) {
@@ -51,6 +64,17 @@ ALWAYS_INLINE u32 local_offset(u32 address, u32 lane) {
 
 ALWAYS_INLINE u64 read_element(const u8 *at, u32 bytes) {
     return bytes == 4 ? *(const u32 *)at : bytes == 8 ? *(const u64 *)at : bytes == 2 ? *(const u16 *)at : *at;
+}
+
+ALWAYS_INLINE void write_element(u8 *at, u32 bytes, u64 bits) {
+    if (bytes == 4)
+        *(u32 *)at = (u32)bits;
+    else if (bytes == 8)
+        *(u64 *)at = bits;
+    else if (bytes == 2)
+        *(u16 *)at = (u16)bits;
+    else
+        *at = (u8)bits;
 }
 
 /* Makes the allocation at `address` the site's region, or leaves the site without one. */

@@ -125,6 +125,22 @@ const Op *paths_block(Warp *warp, const Op *op, PathState state) {
     return paths_next(warp);
 }
 
+const Op *paths_hold(Warp *warp, const Op *op, u32 lanes) {
+    if (lanes == warp->lanes)
+        return paths_block(warp, op - 1, PATH_HELD);
+    if (!warp->loose)
+        loosen(warp);
+    paths_add(warp, (Path){op - 1, warp->frame, lanes, PATH_HELD});
+    paths_keep_running(warp, warp->lanes & ~lanes);
+    return op;
+}
+
+void paths_release(Warp *warp, u32 lanes) {
+    paths_wake(warp, PATH_HELD, lanes);
+    warp->op = paths_next(warp);
+    warp->block->ready |= 1U << warp->index;
+}
+
 void paths_wake(Warp *warp, PathState state, u32 lanes) {
     for (u32 at = 0; at < warp->path_count;) {
         const Path *found = &warp->paths[at];

@@ -20,6 +20,12 @@ const Op *paths_next(Warp *warp);
 const Op *paths_give_way(Warp *warp, const Op *op);
 const Op *paths_block(Warp *warp, const Op *op, PathState state);
 
+/* From an observer's step before `op`: holds some or all of the running lanes, which will come to that step again. */
+const Op *paths_hold(Warp *warp, const Op *op, u32 lanes);
+
+/* Lets held lanes of a stopped warp go on when its block next runs. */
+void paths_release(Warp *warp, u32 lanes);
+
 /* Makes these lanes ready, if they are in that state. Meeting lanes go on behind their op. */
 void paths_wake(Warp *warp, PathState state, u32 lanes);
 

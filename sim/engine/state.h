@@ -33,6 +33,7 @@ typedef enum {
     PATH_POLLING,    /* its loop can't get on until memory changes */
     PATH_AT_BARRIER, /* its op follows the barrier */
     PATH_MEETING,    /* its op needs lanes that are elsewhere */
+    PATH_HELD,       /* until the observer lets it go on */
 } PathState;
 
 /* Lanes of a warp that are at one place and not running. */

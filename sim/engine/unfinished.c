@@ -47,6 +47,7 @@ static void add_places(Finding *finding, const Program *program, const Stops *st
         const char *doing;
     } reasons[] = {
         {PATH_POLLING, "in a loop, waiting for a value to change"},
+        {PATH_HELD, "in a loop, waiting for a value to change"},
         {PATH_MEETING, "waiting for the other lanes that the mask names"},
         {PATH_AT_BARRIER, "at a barrier, waiting for the rest of the block"},
         {PATH_READY, "here"},

@@ -11,10 +11,6 @@
 /* Lanes are grouped within aligned windows of this size, so that every group makes a pattern. */
 #define GROUP_WINDOW ((u64)MAX_PATTERN_SPAN / 2)
 
-ALWAYS_INLINE u64 uniform_at(const u8 *regs, u32 offset) {
-    return *(const u64 *)(regs + offset);
-}
-
 ALWAYS_INLINE Descriptor *descriptor_of(const Op *op, u8 *regs) {
     return (Descriptor *)(regs + op->descriptor);
 }
@@ -24,15 +20,6 @@ ALWAYS_INLINE bool lowest_address(const Op *op, const u8 *regs, const Descriptor
     u32 index = (u32)(descriptor->lowest + uniform_at(regs, op->b));
     *address = (wide ? descriptor->lowest : (u64)index * op->scale) + uniform_at(regs, op->c) + op->offset;
     return wide || index + descriptor->pattern->span > index;
-}
-
-static u64 lane_address(const Op *op, const u8 *regs, u32 lane) {
-    u64 rest = uniform_at(regs, op->c) + op->offset;
-    if (op->wide)
-        return ((const u64 *)(regs + op->a))[lane] + rest;
-    u32 index =
-        ((const u32 *)(regs + op->a))[lane] + (u32)uniform_at(regs, op->b) + (op->biased ? SIGNED_INDEX_BIAS : 0);
-    return (u64)index * op->scale + rest;
 }
 
 /* Fills in where `size` bytes at `address` are. False if they are not all in one region open to the instruction. */
