@@ -25,8 +25,11 @@ struct Session {
     SessionOptions options;
     Device *device;
     JournalWriter journal;
-    Map kernels;           /* id to KnownKernel */
-    Record launch;         /* its arrays are reused */
+    Map kernels;   /* id to KnownKernel */
+    Record launch; /* its arrays are reused */
+    const Arrays *given_arrays;
+    Arrays arrays;
+    SourceNames names;
     f64 progress_shown_at; /* 0 when no progress line stands */
 };
 
@@ -70,6 +73,8 @@ void session_close(Session *session) {
     VEC_FREE(&session->launch.launch.lines);
     VEC_FREE(&session->launch.launch.branches);
     VEC_FREE(&session->launch.launch.visits);
+    VEC_FREE(&session->arrays);
+    source_names_free(&session->names);
     free(session);
 }
 
@@ -79,6 +84,17 @@ Device *session_device(const Session *session) {
 
 const SessionOptions *session_options(const Session *session) {
     return &session->options;
+}
+
+void session_take_arrays_from(Session *session, const Arrays *arrays) {
+    session->given_arrays = arrays;
+}
+
+const Arrays *session_arrays(Session *session, const Launch *launch) {
+    if (session->given_arrays)
+        return session->given_arrays;
+    source_names_find_arrays(&session->names, session->device->memory, launch, &session->arrays);
+    return &session->arrays;
 }
 
 static u64 hash_text(const char *text, u64 seed) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frontend/session/options.h"
+#include "frontend/source/arrays.h"
 
 typedef struct Session Session;
 
@@ -16,6 +17,12 @@ void session_close(Session *session);
 
 Device *session_device(const Session *session);
 const SessionOptions *session_options(const Session *session);
+
+/* A trace knows the arrays of its launches, and keeps them in *arrays from now on. */
+void session_take_arrays_from(Session *session, const Arrays *arrays);
+
+/* The named memory of a launch that is starting; valid until the next. A program's source is read on first use. */
+const Arrays *session_arrays(Session *session, const Launch *launch);
 
 typedef struct SessionLaunch SessionLaunch;
 

@@ -1,8 +1,37 @@
 #include "frontend/source/declarations.h"
 
+#include "frontend/demangle.h"
+
+#include <string.h>
+
 void declarations_free(Declarations *declarations) {
     arena_free(&declarations->arena);
     VEC_FREE(declarations);
+}
+
+static bool same_names(const Declaration *a, const Declaration *b) {
+    bool same = a->parameter_count == b->parameter_count;
+    for (u32 i = 0; same && i < a->parameter_count; i++)
+        same = strcmp(a->parameters[i].name, b->parameters[i].name) == 0;
+    return same;
+}
+
+const Declaration *declarations_find(const Declarations *declarations, const char *symbol, bool is_function) {
+    const Declaration *exact = NULL, *named = NULL;
+    bool doubtful = false;
+    char *demangled = demangle(symbol);
+    FOR_EACH(declaration, declarations) {
+        if (declaration->is_function != is_function)
+            continue;
+        if (declaration->symbol && strcmp(declaration->symbol, symbol) == 0)
+            exact = declaration;
+        if (is_called(demangled, declaration->self.name)) {
+            doubtful |= named && !same_names(named, declaration);
+            named = declaration;
+        }
+    }
+    free(demangled);
+    return exact || doubtful ? exact : named;
 }
 
 #ifndef CLANG_LIBRARY
@@ -12,11 +41,14 @@ GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, De
     return gs_fail(err, GS_UNSUPPORTED, "this gpusim was built without libclang (package libclang-dev)");
 }
 
+GsStatus declarations_skim(const SourceText *file, Declarations *out, GsError *err) {
+    return declarations_read(file, 1, 0, out, err);
+}
+
 #else
 
 #include <clang-c/Index.h>
 #include <dlfcn.h>
-#include <string.h>
 
 // clang-format off
 #define CLANG_FUNCTIONS(X) \
@@ -41,6 +73,25 @@ static const struct CXUnsavedFile STAND_IN = {STAND_IN_FOLDER "/texture_fetch_fu
 static const char *const ARGUMENTS[] = {"-xcuda",     "--cuda-device-only", "--cuda-gpu-arch=sm_80",
                                         "-nocudalib", "-std=c++17",         "-ferror-limit=0",
                                         "-w",         "-idirafter",         STAND_IN_FOLDER};
+
+#define AS_ATTRIBUTE(name) "-D__" #name "__=__attribute__((" #name "))"
+static const char *const SKIMMING_ARGUMENTS[] = {"-xcuda",
+                                                 "--cuda-device-only",
+                                                 "-nocudalib",
+                                                 "-nocudainc",
+                                                 "-std=c++17",
+                                                 "-ferror-limit=0",
+                                                 "-w",
+                                                 AS_ATTRIBUTE(global),
+                                                 AS_ATTRIBUTE(device),
+                                                 AS_ATTRIBUTE(host),
+                                                 AS_ATTRIBUTE(constant),
+                                                 AS_ATTRIBUTE(shared),
+                                                 "-D__managed__=",
+                                                 "-D__forceinline__=",
+                                                 "-D__grid_constant__=",
+                                                 "-D__launch_bounds__(...)=",
+                                                 "-D__align__(n)="};
 
 static GsStatus load(Clang *clang, GsError *err) {
     void *library = dlopen(CLANG_LIBRARY, RTLD_LAZY | RTLD_LOCAL); /* LLVM does not bear unloading */
@@ -108,8 +159,8 @@ static enum CXChildVisitResult visit_scope(CXCursor cursor, CXCursor parent __at
     return is_scope ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
-GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, Declarations *out, GsError *err) {
-    Clang clang = {.found = out};
+static GsStatus parse(const SourceText *files, u32 file_count, u32 main, bool skims, Declarations *out, GsError *err) {
+    Clang clang = {.found = out, .saw_cuda = skims};
     GS_TRY(load(&clang, err));
     struct CXUnsavedFile *unsaved = NEW_ARRAY(struct CXUnsavedFile, file_count + 1);
     for (u32 i = 0; i < file_count; i++)
@@ -119,8 +170,10 @@ GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, De
     char *path = must_format("%s%s", *files[main].name == '/' ? "" : "./", files[main].name); /* never an option */
     unsaved[main].Filename = path;
     CXTranslationUnit unit =
-        clang.parseTranslationUnit(index, path, ARGUMENTS, COUNT_OF(ARGUMENTS), unsaved, file_count + 1,
-                                   CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing);
+        clang.parseTranslationUnit(index, path, skims ? SKIMMING_ARGUMENTS : ARGUMENTS,
+                                   skims ? COUNT_OF(SKIMMING_ARGUMENTS) : COUNT_OF(ARGUMENTS), unsaved, file_count + 1,
+                                   CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing |
+                                       (skims ? CXTranslationUnit_SingleFileParse : 0));
     if (unit) {
         clang.visitChildren(clang.getTranslationUnitCursor(unit), visit_scope, &clang);
         clang.disposeTranslationUnit(unit);
@@ -132,6 +185,14 @@ GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, De
     if (!unit)
         return gs_fail(err, GS_BAD_INPUT, "libclang cannot parse %s", files[main].name);
     return clang.saw_cuda ? GS_OK : gs_fail(err, GS_UNSUPPORTED, "libclang does not find the CUDA toolkit's headers");
+}
+
+GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, Declarations *out, GsError *err) {
+    return parse(files, file_count, main, false, out, err);
+}
+
+GsStatus declarations_skim(const SourceText *file, Declarations *out, GsError *err) {
+    return parse(file, 1, 0, true, out, err);
 }
 
 #endif

@@ -32,4 +32,11 @@ typedef struct {
 /* Parses files[main] and adds what it declares outside system headers. The other files stand in for those of their
  * names. Fails with GS_UNSUPPORTED where libclang or CUDA's headers are missing. */
 GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, Declarations *out, GsError *err);
+
+/* The same for one file without what it includes. That is far quicker, and leaves types from headers unknown. */
+GsStatus declarations_skim(const SourceText *file, Declarations *out, GsError *err);
+
+/* By its symbol; or by its name, as a template must be, where that leaves no doubt. A definition usually comes last. */
+const Declaration *declarations_find(const Declarations *declarations, const char *symbol, bool is_function);
+
 void declarations_free(Declarations *declarations);

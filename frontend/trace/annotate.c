@@ -1,6 +1,5 @@
 #include "frontend/trace/annotate.h"
 
-#include "frontend/demangle.h"
 #include "frontend/path.h"
 #include "frontend/source/declarations.h"
 #include "frontend/trace/fields.h"
@@ -99,32 +98,6 @@ static GsStatus parse_sources(Annotation *annotation, GsError *err) {
     return GS_OK;
 }
 
-static bool same_names(const Declaration *a, const Declaration *b) {
-    bool same = a->parameter_count == b->parameter_count;
-    for (u32 i = 0; same && i < a->parameter_count; i++)
-        same = strcmp(a->parameters[i].name, b->parameters[i].name) == 0;
-    return same;
-}
-
-/* By its symbol; or by its name, as a template must be, where that leaves no doubt. A definition usually comes last. */
-static const Declaration *find_declaration(const Annotation *annotation, const char *symbol, bool is_function) {
-    const Declaration *exact = NULL, *named = NULL;
-    bool doubtful = false;
-    char *demangled = demangle(symbol);
-    FOR_EACH(declaration, &annotation->declarations) {
-        if (declaration->is_function != is_function)
-            continue;
-        if (declaration->symbol && strcmp(declaration->symbol, symbol) == 0)
-            exact = declaration;
-        if (is_called(demangled, declaration->self.name)) {
-            doubtful |= named && !same_names(named, declaration);
-            named = declaration;
-        }
-    }
-    free(demangled);
-    return exact || doubtful ? exact : named;
-}
-
 static json_t *parameters_json(const Declaration *kernel, const char *symbol) {
     bool types_hold = strncmp(symbol, "_Z", 2) != 0 || (kernel->symbol && strcmp(kernel->symbol, symbol) == 0);
     json_t *list = json_array();
@@ -137,12 +110,12 @@ static json_t *parameters_json(const Declaration *kernel, const char *symbol) {
 
 static void store_declarations(const Annotation *annotation) {
     FOR_EACH(symbol, &annotation->kernels) {
-        const Declaration *kernel = find_declaration(annotation, symbol->key, true);
+        const Declaration *kernel = declarations_find(&annotation->declarations, symbol->key, true);
         if (kernel)
             set_member(annotation, "kernels", symbol->key, parameters_json(kernel, symbol->key));
     }
     FOR_EACH(symbol, &annotation->variables) {
-        const Declaration *variable = find_declaration(annotation, symbol->key, false);
+        const Declaration *variable = declarations_find(&annotation->declarations, symbol->key, false);
         if (variable && variable->self.type)
             set_member(annotation, "variables", symbol->key,
                        json_pack("{s:o}", "type", json_text(variable->self.type)));

@@ -193,6 +193,7 @@ static GsStatus replay_launch(void *context, json_t *entry, u32 index, GsError *
 GsStatus trace_replay(Trace *trace, const PtxSource *ptx, u32 ptx_count, Session *session, GsError *err) {
     Device *device = session_device(session);
     Replay replay = {.session = session, .stage = stage_create(trace, device, ptx, ptx_count)};
+    session_take_arrays_from(session, &replay.stage.arrays);
     const char *save_folder = session_options(session)->save_folder;
     GsStatus status = GS_OK;
     if (*save_folder)

@@ -50,7 +50,7 @@ static u32 causes_of(Check *check, u64 allocation_address) {
 
 /* "out[17]", or a place in bytes where the elements' type is a guess. The caller frees it. */
 static char *name_place(const Stage *stage, const Difference *difference) {
-    const Array *array = stage_array_at(stage, difference->first);
+    const NamedArray *array = arrays_at(&stage->arrays, stage->device->memory, difference->first);
     u64 start = array ? array->address : memory_find(stage->device->memory, difference->first)->address;
     u64 offset = difference->first - start;
     if (array && array->element == difference->element)
@@ -97,7 +97,7 @@ static const char *explain(const Check *check, u32 causes) {
 
 /* The declared type, or else a guess from the instruction that wrote it. */
 static const Element *element_at(Check *check, const Allocation *allocation, u64 address) {
-    const Array *array = stage_array_at(check->stage, address);
+    const NamedArray *array = arrays_at(&check->stage->arrays, check->stage->device->memory, address);
     if (array && array->element && allocation->size % array->element->bytes == 0)
         return array->element;
     const Insn *writer = writer_of(check, allocation->address);

@@ -186,7 +186,7 @@ static GsStatus set_variables(Stage *stage, const json_t *entry, GsError *err) {
     return GS_OK;
 }
 
-static void add_array(Stage *stage, Array array) {
+static void add_array(Stage *stage, NamedArray array) {
     Allocation *allocation = memory_find(stage->device->memory, array.address);
     if (!allocation)
         return;
@@ -200,8 +200,8 @@ static void add_variable(Stage *stage, const PtxVariable *variable) {
     const char *type = json_string_value(json_object_get(known, "type"));
     Parameter declared = type ? signature_read_type(type, strlen(type)) : (Parameter){0};
     char *name = demangle(variable->symbol);
-    add_array(stage, (Array){arena_text(&stage->arena, name, strlen(name)), variable->address,
-                             declared.is_pointer ? NULL : declared.element});
+    add_array(stage, (NamedArray){arena_text(&stage->arena, name, strlen(name)), variable->address,
+                                  declared.is_pointer ? NULL : declared.element, 0});
     free(name);
 }
 
@@ -210,7 +210,7 @@ static void name_arrays(Stage *stage) {
     const Program *program = stage->program;
     stage->arrays.count = 0;
     FOR_EACH(buffer, &stage->buffers.passing)
-        add_array(stage, (Array){(*buffer)->name, (*buffer)->allocation->address, (*buffer)->element});
+        add_array(stage, (NamedArray){(*buffer)->name, (*buffer)->allocation->address, (*buffer)->element, 0});
     for (u32 i = 0; i < ptx_variable_count(stage->module->ptx); i++)
         add_variable(stage, ptx_variable_at(stage->module->ptx, i));
     for (u32 i = 0; i < program->param_count; i++) {
@@ -222,9 +222,9 @@ static void name_arrays(Stage *stage) {
         const Buffer *buffer =
             allocation && allocation->name ? map_get(&stage->buffers.lasting, allocation->name) : NULL;
         if (buffer && buffer->allocation == allocation)
-            add_array(stage, (Array){buffer->name, allocation->address, buffer->element});
+            add_array(stage, (NamedArray){buffer->name, allocation->address, buffer->element, i + 1});
         else
-            add_array(stage, (Array){parameter->name, address, parameter->element});
+            add_array(stage, (NamedArray){parameter->name, address, parameter->element, i + 1});
     }
 }
 
@@ -239,14 +239,4 @@ GsStatus stage_launch(Stage *stage, const json_t *entry, GsError *err) {
     GS_TRY(set_variables(stage, entry, err));
     name_arrays(stage);
     return GS_OK;
-}
-
-const Array *stage_array_at(const Stage *stage, u64 address) {
-    const Allocation *allocation = memory_find(stage->device->memory, address);
-    const Array *nearest = NULL;
-    FOR_EACH(array, &stage->arrays)
-        if (allocation && array->address >= allocation->address && array->address <= address &&
-            (!nearest || array->address > nearest->address))
-            nearest = array;
-    return nearest;
 }

@@ -1,17 +1,11 @@
 /* Sets a device up for a trace's launches, one after another: memory, module, kernel and arguments. */
 #pragma once
 
+#include "frontend/source/arrays.h"
 #include "frontend/trace/buffers.h"
 #include "frontend/trace/chunks.h"
 #include "frontend/trace/modules.h"
 #include "frontend/trace/translation.h"
-
-/* Memory that has a name: a buffer, a variable, or what a parameter points to. */
-typedef struct {
-    const char *name;
-    u64 address;
-    const Element *element; /* may be NULL */
-} Array;
 
 typedef struct {
     const Trace *trace;
@@ -28,7 +22,7 @@ typedef struct {
     TraceModule *module;
     Regions regions;
     const Parameter *parameters;
-    VEC(Array) arrays;
+    Arrays arrays;
     Arena arena;
 } Stage;
 
@@ -38,9 +32,6 @@ void stage_free(Stage *stage);
 
 /* Of the recorded allocations, only this launch's stay in memory. */
 GsStatus stage_launch(Stage *stage, const json_t *entry, GsError *err);
-
-/* The array that starts last at or before `address`, in the same allocation; or NULL. */
-const Array *stage_array_at(const Stage *stage, u64 address);
 
 /* Whether any instruction of the staged kernel passes the test. */
 bool stage_has_insn(const Stage *stage, bool (*test)(const Insn *insn));

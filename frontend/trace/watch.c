@@ -1,22 +1,34 @@
 #include "frontend/trace/watch.h"
 
 #include "frontend/json.h"
-#include "frontend/suggest.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-static GsStatus find_array(const Stage *stage, const char *name, const Array **out, GsError *err) {
-    Suggestion suggestion = {.word = name};
-    FOR_EACH(array, &stage->arrays) {
-        *out = array;
-        if (strcmp(array->name, name) == 0)
-            return GS_OK;
-        suggestion_offer(&suggestion, array->name);
+static const NamedArray *find_array(const Arrays *arrays, const char *text) {
+    size_t length = strcspn(text, "[");
+    for (int by_position = 0; by_position < 2; by_position++) {
+        FOR_EACH(array, arrays) {
+            char position[16];
+            snprintf(position, sizeof position, "arg%u", array->parameter - 1);
+            const char *name = by_position && array->parameter ? position : array->name;
+            if (strlen(name) == length && memcmp(name, text, length) == 0)
+                return array;
+        }
     }
-    fail_unknown(err, "array", name, suggestion.nearest);
-    return GS_BAD_INPUT;
+    return NULL;
+}
+
+bool watch_names_array(const Arrays *arrays, const char *text) {
+    return find_array(arrays, text);
+}
+
+static GsStatus fail_on_name(const Arrays *arrays, const char *name, GsError *err) {
+    char known[256] = "";
+    FOR_EACH(array, arrays)
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", *known ? ", " : "", array->name);
+    return gs_fail(err, GS_BAD_INPUT, "unknown array '%s'; the launch has %s", name, *known ? known : "none");
 }
 
 /* range := '[' number [':' number] ']' */
@@ -29,21 +41,23 @@ static bool parse_range(const char *text, u64 *from, u64 *to) {
     return strcmp(end, "]") == 0;
 }
 
-GsStatus watch_resolve(const Stage *stage, const char *text, Watch *out, GsError *err) {
+GsStatus watch_resolve(const Arrays *arrays, const Memory *memory, const char *text, u64 most_bytes, Watch *out,
+                       GsError *err) {
     char name[256];
     const char *range = text + strcspn(text, "[");
     snprintf(name, sizeof name, "%.*s", (int)(range - text), text);
-    const Array *array;
-    GS_TRY(find_array(stage, name, &array, err));
+    const NamedArray *array = find_array(arrays, text);
+    if (!array)
+        return fail_on_name(arrays, name, err);
     const Element *element = array->element ? array->element : element_named("s32");
-    const Allocation *allocation = memory_find(stage->device->memory, array->address);
+    const Allocation *allocation = memory_find(memory, array->address);
     u64 count = (allocation->address + allocation->size - array->address) / element->bytes, from = 0, to = count;
     if ((*range && !parse_range(range, &from, &to)) || from >= to || to > count)
         return gs_fail(err, GS_BAD_INPUT, "%s is no range inside %s[0:%" PRIu64 "]", text, name, count);
-    if ((to - from) * element->bytes > MAX_WATCHED_BYTES)
-        return gs_fail(err, GS_BAD_INPUT, "%s has more than %d bytes; watch a part, such as %s[0:4]", text,
-                       MAX_WATCHED_BYTES, name);
-    *out = (Watch){text, array->address + from * element->bytes, to - from, element};
+    if ((to - from) * element->bytes > most_bytes)
+        return gs_fail(err, GS_BAD_INPUT, "%s has more than %" PRIu64 " bytes; watch a part, such as %s[0:4]", text,
+                       most_bytes, name);
+    *out = (Watch){text, array->address + from * element->bytes, to - from, from, element};
     return GS_OK;
 }
 

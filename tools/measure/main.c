@@ -147,7 +147,8 @@ static void measure_counters(Measuring *measuring, const Mirror *mirror, json_t 
 static GsStatus measure_outcomes(Measuring *measuring, const Mirror *mirror, json_t *hardware, GsError *err) {
     Watch *watches = ARENA_ARRAY(&measuring->stage.arena, Watch, measuring->watch_count);
     for (u32 i = 0; i < measuring->watch_count; i++)
-        if (watch_resolve(&measuring->stage, measuring->watched[i], &watches[i], &measuring->watch_error) != GS_OK)
+        if (watch_resolve(&measuring->stage.arrays, measuring->stage.device->memory, measuring->watched[i],
+                          MAX_WATCHED_BYTES, &watches[i], &measuring->watch_error) != GS_OK)
             return GS_OK;
     json_t *outcomes;
     GS_TRY(outcomes_measure(mirror, &measuring->traffic, watches, measuring->watch_count, measuring->runs, &outcomes,
