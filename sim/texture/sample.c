@@ -1,4 +1,5 @@
 /* From coordinates to texels and weights, in the fixed point of the H100's texture unit. */
+#include "sim/isa/clones.h"
 #include "sim/isa/math/half.h"
 #include "sim/texture/texels.h"
 
@@ -38,7 +39,7 @@ static s64 addressed(s64 index, s64 size, AddressMode mode) {
 }
 
 /* In texels. The limit is even, so it wraps and mirrors to 0, as any larger float does. */
-static f64 position_on(const Request *request, u32 axis, u32 size) {
+ALWAYS_INLINE f64 position_on(const Request *request, u32 axis, u32 size) {
     const f64 limit = 0x1p25;
     f64 position = isnan(request->coordinates[axis]) ? 0 : MAX(MIN(request->coordinates[axis], limit), -limit);
     if (!request->normalized)
@@ -47,7 +48,7 @@ static f64 position_on(const Request *request, u32 axis, u32 size) {
     return floor(position * scale) / scale * size;
 }
 
-static Span span_on(const Request *request, u32 axis, u32 size) {
+ALWAYS_INLINE Span span_on(const Request *request, u32 axis, u32 size) {
     AddressMode mode = request->modes[axis];
     s64 first = request->indices[axis], offset = request->offsets[axis];
     u32 weight = 0;
@@ -64,8 +65,8 @@ static Span span_on(const Request *request, u32 axis, u32 size) {
     return (Span){{addressed(first, size, mode), addressed(first + 1, size, mode)}, weight};
 }
 
-static void fetch(const Binding *binding, const Request *request, u32 level, Dim3 shape, s64 x, s64 y, s64 slice,
-                  u32 channels[4]) {
+ALWAYS_INLINE void fetch(const Binding *binding, const Request *request, u32 level, Dim3 shape, s64 x, s64 y, s64 slice,
+                         u32 channels[4]) {
     const Image *image = &binding->texture->image;
     bool in_border = x == IN_BORDER || y == IN_BORDER || slice == IN_BORDER;
     const u8 *texel = in_border ? NULL : row_at(binding, level, shape, (u64)y, (u64)slice) + x * texel_bytes(image);
@@ -88,7 +89,8 @@ static u32 share(u32 weight, u32 fraction, bool tie_goes_up) {
 }
 
 /* Shares out `weight` along z, then x, then y, so that none is lost to rounding. Returns the number of quads. */
-static u32 gather_level(const Binding *binding, const Request *request, u32 level, u32 weight, bool all, Quad *quads) {
+VECTOR_CLONES static u32 gather_level(const Binding *binding, const Request *request, u32 level, u32 weight, bool all,
+                                      Quad *quads) {
     Dim3 shape = level_shape(&binding->texture->image, level);
     Span x = span_on(request, 0, shape.x), y = span_on(request, 1, shape.y);
     Span z = request->volume ? span_on(request, 2, shape.z) : (Span){{request->slice}, 0};
@@ -96,7 +98,8 @@ static u32 gather_level(const Binding *binding, const Request *request, u32 leve
     for (u32 i = 0; i < count; i++) {
         u32 in_slice = i ? far : weight - far, right = share(in_slice, x.weight, true), left = in_slice - right;
         u32 lower_left = share(left, y.weight, false), lower_right = share(right, y.weight, true);
-        quads[i] = (Quad){.weights = {left - lower_left, right - lower_right, lower_left, lower_right}};
+        memcpy(quads[i].weights, (u32[]){left - lower_left, right - lower_right, lower_left, lower_right},
+               sizeof quads->weights);
         quads[i].corners = all ? 15 : (x.weight ? 3 : 1) * (y.weight ? 5 : 1);
         FOR_EACH_BIT(corner, quads[i].corners)
             fetch(binding, request, level, shape, x.texels[corner % 2], y.texels[corner / 2], z.texels[i],
@@ -143,7 +146,7 @@ static Request make_request(const Binding *binding, TextureUse use) {
         request.indices[axis] = (s32)src[TEXTURE_COORDINATES + axis]->b32[binding->lane];
         request.offsets[axis] = (s32)src[TEXTURE_OFFSETS + axis]->b32[binding->lane];
     }
-    u32 faces = image->cubemap ? CUBE_FACES : 1, layers = request.volume ? 1 : MAX(image->depth / faces, 1);
+    u32 faces = image->cubemap ? CUBE_FACES : 1, layers = image->layered ? MAX(image->depth / faces, 1) : 1;
     request.slice = MIN(src[TEXTURE_LAYER]->b32[binding->lane], layers - 1) * faces;
     if (image->cubemap)
         choose_face(&request);

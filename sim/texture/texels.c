@@ -68,11 +68,15 @@ static bool is_srgb(const Texture *texture, u32 channel) {
            channel < MAX(texture->image.channels - 1, 1);
 }
 
-static f64 round_half_away(f64 value, int fraction_bits, int least_exponent) {
-    if (value == 0 || !isfinite(value))
-        return value;
-    f64 unit = ldexp(1, MAX(ilogb(value), least_exponent) - fraction_bits);
-    return round(value / unit) * unit;
+/* The power of two at or below a value's size, times 2^-bits. */
+static f64 unit_below(f64 size, int bits) {
+    return as_f64(f64_bits(size) >> 52 << 52) * as_f64((u64)(1023 - bits) << 52);
+}
+
+/* Cuts a finite value down to a multiple of a power of two. */
+static f64 cut_to(f64 value, f64 unit) {
+    f64 per_unit = as_f64(((u64)2046 << 52) - f64_bits(unit));
+    return copysign((f64)(s64)(value * per_unit) * unit, value);
 }
 
 /* The hardware's table, in units of 2^-14. It is the sRGB curve to 8 significant bits, give or take one. */
@@ -135,22 +139,24 @@ static u32 blend_floats(const Texture *texture, u32 channel, const Quad *quads, 
     enum { GUARD_BITS = 4 };
     bool single = texture->image.channel_bytes == 4;
     int fraction_bits = single ? 23 : 10;
-    f64 sum = -0.0;
+    f64 sum = -0.0, least = single ? 0x1p-127 : 0x1p-14;
     for (const Quad *quad = quads; quad < quads + quad_count; quad++) {
-        f64 values[4], largest = 0;
+        f64 values[4], largest = 0x1p-127;
         FOR_EACH_BIT(i, quad->corners) {
             values[i] = flush(float_channel(texture, quad->channels[i][channel]));
-            largest = quad->weights[i] ? MAX(largest, fabs(values[i])) : largest;
+            if (!quad->weights[i] && isfinite(values[i]))
+                values[i] *= 0;
+            largest = MAX(largest, isfinite(values[i]) ? fabs(values[i]) : 0);
         }
-        f64 unit = as_f64(f64_bits(largest) >> 52 << 52) / (1 << (fraction_bits + GUARD_BITS));
+        f64 unit = unit_below(largest, fraction_bits + GUARD_BITS);
         FOR_EACH_BIT(i, quad->corners)
-            sum += !isfinite(values[i])
-                       ? values[i]
-                       : (isnormal(unit) ? trunc(values[i] / unit) * unit : values[i]) * quad->weights[i];
+            sum += isfinite(values[i]) ? cut_to(values[i], unit) * quad->weights[i] : values[i];
     }
-    if (isnan(sum))
-        return single ? NAN_32 : f32_bits(f16_to_f32(NAN_16));
-    return f32_bits(flush((f32)round_half_away(sum / WHOLE_WEIGHT, fraction_bits, single ? -127 : -14)));
+    if (!isfinite(sum))
+        return single || isinf(sum) ? canonical_bits((f32)sum) : f32_bits(f16_to_f32(NAN_16));
+    sum /= WHOLE_WEIGHT;
+    f64 unit = unit_below(MAX(fabs(sum), least), fraction_bits);
+    return f32_bits(flush((f32)cut_to(sum + copysign(unit / 2, sum), unit)));
 }
 
 u32 blend_channel(const Texture *texture, u32 channel, const Quad *quads, u32 quad_count) {

@@ -10,7 +10,8 @@
 enum { KEPT_BITS = 25, BIAS = 127, ZERO_EXPONENT = -1000, LEAST_ALIGNMENT = -133 };
 enum { MAX_FLOAT_DEPTH = 64 };
 
-#define FOR_EACH_ROW(row) for (u32 row = 0; row < TILE_ROWS; row++)
+/* Unrolled once it is vectorised, which keeps sums in registers. */
+#define FOR_EACH_ROW(row) _Pragma("GCC unroll 4") for (u32 row = 0; row < TILE_ROWS; row++)
 
 /* value = significand * 2^exponent, with a significand below 2; that of an infinity or NaN is the value itself. */
 typedef struct {
@@ -19,9 +20,10 @@ typedef struct {
     bool finite;
 } Split;
 
-ALWAYS_INLINE bool split_row(const u32 *restrict bits, u32 exponent_bits, u32 fraction_bits, u32 ignored_bits,
-                             f32 *restrict significands, s32 *restrict exponents) {
-    u32 top = (1U << exponent_bits) - 1, one = 1U << fraction_bits, any_special = 0;
+/* Marks the rows that have an infinity or NaN in `specials`. */
+ALWAYS_INLINE void split_row(const u32 *restrict bits, u32 *restrict specials, u32 exponent_bits, u32 fraction_bits,
+                             u32 ignored_bits, f32 *restrict significands, s32 *restrict exponents) {
+    u32 top = (1U << exponent_bits) - 1, one = 1U << fraction_bits;
     FOR_EACH_ROW(i) {
         u32 word = bits[i] >> ignored_bits, field = word >> fraction_bits & top, fraction = word & (one - 1);
         u32 whole = field ? fraction | one : fraction;
@@ -29,9 +31,8 @@ ALWAYS_INLINE bool split_row(const u32 *restrict bits, u32 exponent_bits, u32 fr
         size = (size & ~special) | ((0x7f800000 | fraction) & special);
         significands[i] = as_f32(size | word >> (exponent_bits + fraction_bits) << 31);
         exponents[i] = whole ? (s32)MAX(field, 1) - (s32)top / 2 : ZERO_EXPONENT;
-        any_special |= special;
+        specials[i] |= special;
     }
-    return !any_special;
 }
 
 /* The H100 widens 8-bit floats to f16 first. */
@@ -39,34 +40,33 @@ ALWAYS_INLINE u32 e4m3_to_f16(u32 byte) {
     return (byte & 0x7f) == 0x7f ? NAN_16 : f32_to_f16(f16_to_f32((byte & 0x80) << 8 | (byte & 0x7f) << 7) * 256);
 }
 
-ALWAYS_INLINE bool split_as(Format format, const u32 *bits, f32 *significands, s32 *exponents) {
+ALWAYS_INLINE void split_as(Format format, const u32 *bits, u32 *specials, f32 *significands, s32 *exponents) {
     u32 halves[TILE_ROWS];
     switch (format) {
-    case FORMAT_f32: return split_row(bits, 8, 23, 0, significands, exponents);
-    case FORMAT_tf32: return split_row(bits, 8, 10, 13, significands, exponents);
-    case FORMAT_bf16: return split_row(bits, 8, 7, 0, significands, exponents);
-    case FORMAT_e5m2: return split_row(bits, 5, 2, 0, significands, exponents);
+    case FORMAT_f32: split_row(bits, specials, 8, 23, 0, significands, exponents); break;
+    case FORMAT_tf32: split_row(bits, specials, 8, 10, 13, significands, exponents); break;
+    case FORMAT_bf16: split_row(bits, specials, 8, 7, 0, significands, exponents); break;
+    case FORMAT_e5m2: split_row(bits, specials, 5, 2, 0, significands, exponents); break;
     case FORMAT_e4m3:
         FOR_EACH_ROW(i)
             halves[i] = e4m3_to_f16(bits[i]);
         bits = halves; /* fall through */
-    default: return split_row(bits, 5, 10, 0, significands, exponents);
+    default: split_row(bits, specials, 5, 10, 0, significands, exponents); break;
     }
 }
 
 VECTOR_CLONES static void split(Format format, const u32 *bits, u32 count, Split *out) {
-    out->finite = true;
+    u32 specials[TILE_ROWS] = {0}, any = 0;
     for (u32 i = 0; i < count; i += TILE_ROWS)
-        out->finite &= split_as(format, bits + i, out->significands + i, out->exponents + i);
+        split_as(format, bits + i, specials, out->significands + i, out->exponents + i);
+    FOR_EACH_ROW(row)
+        any |= specials[row];
+    out->finite = !any;
 }
 
-/* 2^exponent, or 0 where that is not a normal f32. */
-ALWAYS_INLINE f32 power_of_two(s32 exponent) {
-    return as_f32((u32)MAX(exponent + BIAS, 0) << 23);
-}
-
-ALWAYS_INLINE s32 aligned(f32 significand, s32 exponent) {
-    return (s32)(significand * power_of_two(exponent));
+/* The whole part of significand * 2^(biased - BIAS). */
+ALWAYS_INLINE s32 aligned(f32 significand, s32 biased) {
+    return (s32)(significand * as_f32((u32)MAX(biased, 0) << 23));
 }
 
 ALWAYS_INLINE u32 truncated_f32(f64 sum) {
@@ -91,7 +91,7 @@ VECTOR_CLONES static void fuse_column(const Terms *terms, u32 column, bool to_f1
     const s32 *b_exponents = terms->b->exponents + column * terms->depth;
     const f32 *c_significands = terms->c->significands + column * TILE_ROWS;
     const s32 *c_exponents = terms->c->exponents + column * TILE_ROWS;
-    s32 top[TILE_ROWS], sums[TILE_ROWS] = {0};
+    s32 top[TILE_ROWS], shifts[TILE_ROWS], sums[TILE_ROWS] = {0};
     FOR_EACH_ROW(row)
         top[row] = MAX(c_exponents[row], LEAST_ALIGNMENT);
     for (u32 i = 0; i < terms->count; i++) {
@@ -100,18 +100,20 @@ VECTOR_CLONES static void fuse_column(const Terms *terms, u32 column, bool to_f1
         FOR_EACH_ROW(row)
             top[row] = MAX(top[row], a_exponents[row] + b_exponent);
     }
+    FOR_EACH_ROW(row)
+        shifts[row] = BIAS + KEPT_BITS - top[row];
     for (u32 i = 0; i < terms->count; i++) { /* at most 16 products are not zero, so 32 bits hold their sum */
         u32 k = terms->ks[i];
         const f32 *a_significands = terms->a->significands + k * TILE_ROWS;
         const s32 *a_exponents = terms->a->exponents + k * TILE_ROWS;
         f32 b_significand = b_significands[k];
-        s32 shift = b_exponents[k] + KEPT_BITS;
+        s32 b_exponent = b_exponents[k];
         FOR_EACH_ROW(row)
-            sums[row] += aligned(a_significands[row] * b_significand, a_exponents[row] + shift - top[row]);
+            sums[row] += aligned(a_significands[row] * b_significand, a_exponents[row] + b_exponent + shifts[row]);
     }
     f64 totals[TILE_ROWS];
     FOR_EACH_ROW(row) {
-        f64 sum = (f64)sums[row] + aligned(c_significands[row], c_exponents[row] + KEPT_BITS - top[row]);
+        f64 sum = (f64)sums[row] + aligned(c_significands[row], c_exponents[row] + shifts[row]);
         totals[row] = sum * as_f64((u64)(top[row] - KEPT_BITS + 1023) << 52);
     }
     if (to_f16)
@@ -189,7 +191,8 @@ static void accumulate_bytes(const MatrixProduct *product, Matrices *matrices, T
 static void convert_all(u32 (*sums)[TILE_ROWS], u32 columns, bool to_f16) {
     for (u32 column = 0; column < columns; column++)
         FOR_EACH_ROW(row)
-            sums[column][row] = to_f16 ? f32_to_f16(as_f32(sums[column][row])) : f32_bits(f16_to_f32(sums[column][row]));
+            sums[column][row] =
+                to_f16 ? f32_to_f16(as_f32(sums[column][row])) : f32_bits(f16_to_f32(sums[column][row]));
 }
 
 void accumulate_floats(const MatrixProduct *product, Matrices *matrices, u32 tile) {

@@ -52,19 +52,25 @@ u64 plan_product(Arena *arena, const MatrixProduct *product) {
     return (PlanBits){.plan = plan}.modifiers;
 }
 
-/* Returns the source after the last one that it used. */
-static const Lanes *const *gather(const Spread *spread, const Lanes *const *src, u32 *restrict matrix) {
+ALWAYS_INLINE void gather_elements(const Spread *spread, u32 bits, const Lanes *const *src, u32 *restrict matrix) {
     const u16 *indices = spread->indices;
-    u32 mask = UINT32_MAX >> (32 - spread->bits);
-    for (u32 r = 0; r < spread->registers; r++)
-        for (u32 shift = 0; shift < 32; shift += spread->bits, indices += WARP_SIZE) {
-            u32 elements[WARP_SIZE];
-            for (u32 lane = 0; lane < WARP_SIZE; lane++)
-                elements[lane] = src[r]->b32[lane] >> shift & mask;
+    for (u32 r = 0; r < spread->registers; r++) {
+        const u32 *words = src[r]->b32;
+#pragma GCC unroll 2
+        for (u32 shift = 0; shift < 32; shift += bits, indices += WARP_SIZE)
 #pragma GCC unroll 32
             for (u32 lane = 0; lane < WARP_SIZE; lane++)
-                matrix[indices[lane]] = elements[lane];
-        }
+                matrix[indices[lane]] = words[lane] >> shift & UINT32_MAX >> (32 - bits);
+    }
+}
+
+/* Returns the source after the last one that it used. */
+static const Lanes *const *gather(const Spread *spread, const Lanes *const *src, u32 *restrict matrix) {
+    switch (spread->bits) {
+    case 32: gather_elements(spread, 32, src, matrix); break;
+    case 16: gather_elements(spread, 16, src, matrix); break;
+    default: gather_elements(spread, spread->bits, src, matrix);
+    }
     return src + spread->registers;
 }
 
