@@ -1,5 +1,7 @@
 #include "frontend/cuda/order.h"
 
+#include <string.h>
+
 bool clock_includes(const Clock *clock, Moment moment) {
     return moment.tick <= (moment.timeline < clock->count ? clock->items[moment.timeline] : 0);
 }
@@ -10,20 +12,31 @@ static Moment last_of(const Clock *clock, u32 timeline) {
 
 bool clock_covers(const Clock *clock, const Clock *other) {
     for (u32 i = 0; i < other->count; i++)
-        if (!clock_includes(clock, last_of(other, i)))
+        if (!clock_includes(clock, (Moment){i, other->items[i]}))
             return false;
     return true;
 }
 
+static void lengthen(Clock *clock, u32 count) {
+    if (count <= clock->count)
+        return;
+    if (count > clock->capacity) {
+        clock->capacity = count;
+        clock->items = must_realloc(clock->items, count, sizeof(u64));
+    }
+    memset(clock->items + clock->count, 0, (count - clock->count) * sizeof(u64));
+    clock->count = count;
+}
+
 void clock_add(Clock *clock, Moment moment) {
-    while (clock->count <= moment.timeline)
-        VEC_PUSH(clock, 0);
+    lengthen(clock, moment.timeline + 1);
     clock->items[moment.timeline] = MAX(clock->items[moment.timeline], moment.tick);
 }
 
 void clock_join(Clock *clock, const Clock *other) {
+    lengthen(clock, other->count);
     for (u32 i = 0; i < other->count; i++)
-        clock_add(clock, last_of(other, i));
+        clock->items[i] = MAX(clock->items[i], other->items[i]);
 }
 
 void clock_assign(Clock *clock, const Clock *other) {
