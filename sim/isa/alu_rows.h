@@ -19,7 +19,6 @@ enum {
     ROW_COMMUTES = 1,   /* a and b may swap */
     ROW_NARROW = 2,     /* 8- and 16-bit integer sources need no extending first */
     ROW_FLUSHES = 4,    /* with .ftz, the sources need no flushing first */
-    ROW_APPROXIMATE = 8 /* the last bits may differ from the hardware's */
 };
 
 #define ANY_INT_TO_32 "{s32,u32,s16,u16,s8,u8}"
@@ -180,21 +179,20 @@ enum {
     X2(mul_bf16, "mul.{rn,}.{bf16,bf16x2}", UNIT_F16, ROW_COMMUTES, u32, u32, u32,      ON_HALVES(bf16, mul, a, b, 0)) \
     X3(fma_bf16, "fma.rn.{bf16,bf16x2}",    UNIT_F16, ROW_COMMUTES, u32, u32, u32, u32, ON_HALVES(bf16, wide_fma, a, b, c))
 
-#define SFU (ROW_FLUSHES | ROW_APPROXIMATE)
 #define SPECIAL_ROWS(X1, X2, X3) \
-    X1(rcp_sfu,      "rcp.approx.ftz.f32",    UNIT_SPECIAL, SFU, f32, f32, sfu_rcp(a)) \
-    X1(rsqrt_sfu,    "rsqrt.approx.ftz.f32",  UNIT_SPECIAL, SFU, f32, f32, sfu_rsqrt(a)) \
-    X1(sqrt_sfu,     "sqrt.approx.ftz.f32",   UNIT_SPECIAL, SFU, f32, f32, sfu_sqrt(a)) \
-    X1(ex2_sfu,      "ex2.approx.ftz.f32",    UNIT_SPECIAL, SFU, f32, f32, sfu_ex2(a)) \
-    X1(lg2_sfu,      "lg2.approx.ftz.f32",    UNIT_SPECIAL, SFU, f32, f32, sfu_lg2(a)) \
-    X1(sin_sfu,      "sin.approx.{ftz,}.f32", UNIT_SPECIAL, SFU, f32, f32, sfu_sine(to_turns(a), false)) \
-    X1(cos_sfu,      "cos.approx.{ftz,}.f32", UNIT_SPECIAL, SFU, f32, f32, sfu_sine(to_turns(a), true)) \
-    X1(tanh_sfu,     "tanh.approx.f32",       UNIT_SPECIAL, SFU, f32, f32, sfu_tanh(a)) \
-    X1(rcp_scaled,   "rcp.approx.f32",        UNIT_SPECIAL, SFU, f32, f32, scaled_rcp(a)) \
-    X1(rsqrt_scaled, "rsqrt.approx.f32",      UNIT_SPECIAL, SFU, f32, f32, scaled_rsqrt(a)) \
-    X1(sqrt_scaled,  "sqrt.approx.f32",       UNIT_SPECIAL, SFU, f32, f32, scaled_sqrt(a)) \
-    X1(ex2_scaled,   "ex2.approx.f32",        UNIT_SPECIAL, SFU, f32, f32, scaled_ex2(a)) \
-    X1(lg2_scaled,   "lg2.approx.f32",        UNIT_SPECIAL, SFU, f32, f32, scaled_lg2(a)) \
+    X1(rcp_sfu,      "rcp.approx.ftz.f32",    UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_rcp(a)) \
+    X1(rsqrt_sfu,    "rsqrt.approx.ftz.f32",  UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_rsqrt(a)) \
+    X1(sqrt_sfu,     "sqrt.approx.ftz.f32",   UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_sqrt(a)) \
+    X1(ex2_sfu,      "ex2.approx.ftz.f32",    UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_ex2(a)) \
+    X1(lg2_sfu,      "lg2.approx.ftz.f32",    UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_lg2(a)) \
+    X1(sin_sfu,      "sin.approx.{ftz,}.f32", UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_sine(to_turns(a), false)) \
+    X1(cos_sfu,      "cos.approx.{ftz,}.f32", UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_sine(to_turns(a), true)) \
+    X1(tanh_sfu,     "tanh.approx.f32",       UNIT_SPECIAL, ROW_FLUSHES, f32, f32, sfu_tanh(a)) \
+    X1(rcp_scaled,   "rcp.approx.f32",        UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_rcp(a)) \
+    X1(rsqrt_scaled, "rsqrt.approx.f32",      UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_rsqrt(a)) \
+    X1(sqrt_scaled,  "sqrt.approx.f32",       UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_sqrt(a)) \
+    X1(ex2_scaled,   "ex2.approx.f32",        UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_ex2(a)) \
+    X1(lg2_scaled,   "lg2.approx.f32",        UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_lg2(a)) \
     X3(range_scale,  NULL,                    UNIT_F32, ROW_PLAIN, f32, f32, f32, f32, scale_for(a, b, c))
 
 #define CONVERT_ROWS(X1, X2, X3) \
@@ -205,7 +203,7 @@ enum {
     X1(cvt_s64_s32, "cvt.{s64,u64}.{s32,s16,s8}",    UNIT_INT, ROW_PLAIN,  s64, s32, a) \
     X1(cvt_u64_u32, "cvt.{s64,u64}.{u32,u16,u8}",    UNIT_INT, ROW_PLAIN,  u64, u32, a) \
     X1(low_b32,     "cvt." ANY_INT_TO_32 ".{s64,u64}", UNIT_INT, ROW_PLAIN, u32, u64, (u32)a) \
-    X1(cvt_f32_s32, "cvt.rn.f32.{s32,s16,s8,u16,u8}", UNIT_F32, ROW_PLAIN, f32, s32, (f32)a) \
+    X1(cvt_f32_s32, "cvt.rn.{ftz,}.f32.{s32,s16,s8,u16,u8}", UNIT_F32, ROW_PLAIN, f32, s32, (f32)a) \
     X1(cvt_f32_u32, "cvt.rn.f32.u32",                UNIT_F32, ROW_PLAIN,  f32, u32, (f32)a) \
     X1(cvt_f32_s64, "cvt.rn.f32.s64",                UNIT_F32, ROW_PLAIN,  f32, s64, (f32)a) \
     X1(cvt_f32_u64, "cvt.rn.f32.u64",                UNIT_F32, ROW_PLAIN,  f32, u64, (f32)a) \
@@ -218,7 +216,7 @@ enum {
     X1(cvt_u32_f32, "cvt.rzi.{ftz,}.u32.f32",        UNIT_F32, ROW_FLUSHES, u32, f32, f32_to_u32(a)) \
     X1(cvt_s32_f64, "cvt.rzi.s32.f64",               UNIT_F64, ROW_PLAIN,  s32, f64, f64_to_s32(a)) \
     X1(rni_s32_f64, "cvt.rni.s32.f64",               UNIT_F64, ROW_PLAIN,  s32, f64, f64_to_s32(rint(a))) \
-    X1(cvt_f64_f32, "cvt.f64.f32",                   UNIT_F64, ROW_PLAIN,  f64, u32, as_f32(a)) \
+    X1(cvt_f64_f32, "cvt.{ftz,}.f64.f32",            UNIT_F64, ROW_PLAIN,  f64, u32, as_f32(a)) \
     X1(cvt_f32_f64, "cvt.rn.f32.f64",                UNIT_F64, ROW_PLAIN,  u32, f64, f32_bits((f32)a)) \
     X1(nearest_f32, "cvt.rni.{ftz,}.f32.f32",        UNIT_F32, ROW_FLUSHES, f32, f32, rintf(a)) \
     X1(trunc_f32,   "cvt.rzi.{ftz,}.f32.f32",        UNIT_F32, ROW_FLUSHES, f32, f32, truncf(a)) \
@@ -226,9 +224,9 @@ enum {
     X1(ceil_f32,    "cvt.rpi.{ftz,}.f32.f32",        UNIT_F32, ROW_PLAIN,  f32, f32, ceilf(a)) \
     X1(sat_f32,     "cvt.{ftz,}.sat.f32.f32",        UNIT_F32, ROW_PLAIN,  f32, f32, a > 0 ? MIN(a, 1) : 0) \
     X1(cvt_f32_f16, "cvt.{ftz,}.f32.f16",            UNIT_F16, ROW_PLAIN,  f32, u32, f16_to_f32(a)) \
-    X1(cvt_f16_f32, "cvt.rn.f16.f32",                UNIT_F16, ROW_PLAIN,  u32, f32, f32_to_f16(a)) \
-    X1(cvt_f32_bf16, "cvt.f32.bf16",                 UNIT_F16, ROW_PLAIN,  u32, u32, a << 16) \
-    X1(cvt_bf16_f32, "cvt.rn.bf16.f32",              UNIT_F16, ROW_PLAIN,  u32, f32, f32_to_bf16(a)) \
+    X1(cvt_f16_f32, "cvt.rn.{ftz,}.f16.f32",         UNIT_F16, ROW_FLUSHES, u32, f32, f32_to_f16(a)) \
+    X1(cvt_f32_bf16, "cvt.{rn,rz,rm,rp,}.f32.bf16",  UNIT_F16, ROW_PLAIN,  u32, u32, a << 16) \
+    X1(cvt_bf16_f32, "cvt.rn.{ftz,}.bf16.f32",       UNIT_F16, ROW_PLAIN,  u32, f32, f32_to_bf16(a)) \
     X2(cvt_f16x2,   "cvt.rn.f16x2.f32",  UNIT_F16, ROW_PLAIN, u32, f32, f32, pack_halves(f32_to_f16(b), f32_to_f16(a))) \
     X2(cvt_bf16x2,  "cvt.rn.bf16x2.f32", UNIT_F16, ROW_PLAIN, u32, f32, f32, pack_halves(f32_to_bf16(b), f32_to_bf16(a)))
 // clang-format on

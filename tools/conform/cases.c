@@ -18,7 +18,7 @@ static Batch *batch_for(Batches *batches, Signature signature) {
     for (u32 i = 1; i < signature.count; i++)
         fresh.sources[i - 1] = signature.types[i];
     FOR_EACH(batch, batches)
-        if (batch->cases.count < MAX_BATCH_CASES && memcmp(batch->sources, fresh.sources, sizeof fresh.sources) == 0)
+        if (batch->cases.count < MAX_BATCH_CASES && batch->cases.items[0].result == signature.types[0] && memcmp(batch->sources, fresh.sources, sizeof fresh.sources) == 0)
             return batch;
     VEC_PUSH(batches, fresh);
     return &VEC_LAST(batches);
@@ -157,6 +157,9 @@ static char *with_suffix(const char *text, const char *suffix) {
     return whole;
 }
 
+/* Which of two f64 NaNs survives depends on the order that ptxas happens to give the sources. */
+static const char ONE_NAN[] = "setp.nan.f64 p, d, d; @p mov.b64 d, -1;";
+
 /* Sequences in which ptxas does or does not fuse. Each has a kernel to itself, or it would share its products. */
 static void add_fusions(Collector *collector) {
     static const char *const SEQUENCES[][2] = {
@@ -186,7 +189,7 @@ static void add_fusions(Collector *collector) {
             char *name = with_suffix("fusion$", TYPES[k].suffix), *steps = with_suffix(SEQUENCES[i][1], TYPES[k].suffix);
             collector->batches = (Batches){0};
             add_case(collector, name, SEQUENCES[i][0], (Signature){{type, type, type, type, type}, 5},
-                     must_format(".reg .b%u x, y, z; %s", type_bits(type), steps));
+                     must_format(".reg .b%u x, y, z; %s %s", type_bits(type), steps, type == TYPE_f64 ? ONE_NAN : ""));
             FOR_EACH(batch, &collector->batches)
                 VEC_PUSH(&all, *batch);
             VEC_FREE(&collector->batches);

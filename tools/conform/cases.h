@@ -11,7 +11,8 @@ typedef struct {
     PtxType result;
 } Case;
 
-/* Cases with sources of the same types. They share one kernel and its operands. */
+/* Cases with the same types, which share one kernel and its operands. Results must be alike too, because ptxas
+ * wrongly merges some `set`s that differ only there. */
 typedef struct {
     PtxType sources[MAX_CASE_SOURCES]; /* TYPE_NONE after the last */
     VEC(Case) cases;

@@ -75,10 +75,11 @@ static u32 family_modifiers(const Family *family) {
 static Meaning lane_meaning(LaneFn fn, u32 modifiers) {
     Format format = format_at(modifiers, 0);
     format = format == FORMAT_f16 ? FORMAT_f16x2 : format == FORMAT_bf16 ? FORMAT_bf16x2 : format;
-    Role role = fn == float_mul   ? ROLE_MUL
+    /* Machine code negates bf16 with an instruction of its own. */
+ Role role = fn == float_mul   ? ROLE_MUL
                 : fn == float_add ? ROLE_ADD
                 : fn == float_sub ? ROLE_SUB
-                : fn == float_neg ? ROLE_NEG
+                : fn == float_neg && format == FORMAT_f16x2 ? ROLE_NEG
                                   : ROLE_OTHER;
     return (Meaning){role, format_modifier(format, 0) | (modifiers & (MOD_FTZ | MOD_SAT))};
 }

@@ -5,7 +5,6 @@
 
 #define VECTOR(id, text, row_unit, row_flags, ...) {.spellings = (text), .unit = (row_unit), .flags = (row_flags)},
 #define LANE(fn, row_unit, text) {.spellings = (text), .lane = (fn), .unit = (row_unit)},
-#define ESTIMATE(fn, text) {.spellings = (text), .lane = (fn), .unit = UNIT_SPECIAL, .flags = ROW_APPROXIMATE},
 #define RECIPE(fn, text) {.spellings = (text), .recipe = (fn)},
 
 #define ROUNDED "{rn,rz,rm,rp}"
@@ -87,9 +86,9 @@ const Row ROWS[] = {
     LANE(float_sub,      UNIT_F32, BASIC_FLOAT("sub"))
     LANE(float_mul,      UNIT_F32, BASIC_FLOAT("mul"))
     LANE(float_fma,      UNIT_F32, "{fma,mad}." ROUNDED ".{ftz,}.{sat,}.f32 {fma,mad}." ROUNDED ".f64 "
-                                   "fma.rn.{ftz,}.{sat,relu,}." F16S " fma." ROUNDED ".{relu,}." BF16S)
+                                   "fma.rn.{ftz,}.{sat,relu,}." F16S " fma.rn.relu." BF16S)
     LANE(float_div,      UNIT_F32, IEEE_FLOAT("div"))
-    LANE(float_rcp,      UNIT_F32, IEEE_FLOAT("rcp") " rcp." ROUNDED ".ftz.f64")
+    LANE(float_rcp,      UNIT_F32, IEEE_FLOAT("rcp") )
     LANE(float_sqrt,     UNIT_F32, IEEE_FLOAT("sqrt"))
     LANE(float_neg,      UNIT_F32, "neg.{ftz,}." F16S " neg." BF16S)
     LANE(float_abs,      UNIT_F32, "abs.{ftz,}." F16S " abs." BF16S)
@@ -98,12 +97,12 @@ const Row ROWS[] = {
     LANE(float_copysign, UNIT_F32, "copysign.f64")
     LANE(float_test,     UNIT_F32, "testp.{finite,infinite,number,notanumber,normal,subnormal}.{f32,f64}")
 
-    ESTIMATE(half_ex2,              "ex2.approx." F16S " ex2.approx.ftz." BF16S)
-    ESTIMATE(half_tanh,             "tanh.approx.{f16,f16x2,bf16,bf16x2}")
-    ESTIMATE(double_rcp_estimate,   "rcp.approx.ftz.f64")
-    ESTIMATE(double_rsqrt_estimate, "rsqrt.approx.ftz.f64")
-    ESTIMATE(double_rsqrt,          "rsqrt.approx.f64")
-    RECIPE(multiply_by_reciprocal,  "div.{approx,full}.{ftz,}.f32")
+    LANE(half_ex2,              UNIT_SPECIAL, "ex2.approx." F16S " ex2.approx.ftz." BF16S)
+    LANE(half_tanh,             UNIT_SPECIAL, "tanh.approx.{f16,f16x2,bf16,bf16x2}")
+    LANE(double_rcp_estimate,   UNIT_SPECIAL, "rcp.approx.ftz.f64")
+    LANE(double_rsqrt_estimate, UNIT_SPECIAL, "rsqrt.approx.ftz.f64")
+    LANE(double_rsqrt,          UNIT_SPECIAL, "rsqrt.approx.f64")
+    RECIPE(multiply_by_reciprocal,            "div.{approx,full}.{ftz,}.f32")
 
     LANE(convert_number, UNIT_SPECIAL,
          "cvt.sat.{u8,u16,u32,u64}.{s8,s16,s32,s64} cvt.sat.s8.{u8,s16,u16,s32,u32,s64,u64} cvt.sat.u8.{u16,u32,u64} "
@@ -115,7 +114,7 @@ const Row ROWS[] = {
          "cvt.{rni,rzi,rmi,rpi,}.{ftz,}.{sat,}.f32.f32 cvt.{rni,rzi,rmi,rpi,}.{sat,}.f64.f64 "
          "cvt.{rni,rzi,rmi,rpi,}.{sat,}.f16.f16 cvt.{rni,rzi,rmi,rpi,}.bf16.bf16 "
          "cvt.{ftz,}.{sat,}.f64.f32 cvt.{ftz,}.{sat,}.f32.f16 cvt.{sat,}.f64.f16 "
-         "cvt." MAYBE_ROUNDED ".{ftz,}.f32.bf16 cvt." MAYBE_ROUNDED ".f64.bf16 "
+         "cvt." MAYBE_ROUNDED ".ftz.f32.bf16 cvt." MAYBE_ROUNDED ".f64.bf16 "
          "cvt." ROUNDED ".{ftz,}.{sat,}.f32.f64 cvt." ROUNDED ".{ftz,}.{sat,}.f16.f32 cvt." ROUNDED ".{sat,}.f16.f64 "
          "cvt." ROUNDED ".{ftz,}.bf16.f32 cvt." MAYBE_ROUNDED ".bf16.f16 cvt." MAYBE_ROUNDED ".f16.bf16 "
          "cvt.{rn,rz}.{relu,}.{satfinite,}.{f16,f16x2,bf16,bf16x2}.f32 "

@@ -7,8 +7,10 @@ static f32 widen(u64 bits, Format format) {
     return format == FORMAT_f16 ? f16_to_f32((u32)bits) : bf16_to_f32((u32)bits);
 }
 
-/* The unit truncates. */
+/* The unit truncates, but overflows to infinity. */
 static u64 narrow(f32 value, Format format) {
+    if (format == FORMAT_f16 && value >= 0x1p16F)
+        return infinity_bits(format);
     return real_to_bits(real_from_bits(f32_bits(value), FORMAT_f32), format, ROUND_TO_ZERO);
 }
 

@@ -47,6 +47,8 @@ u64 bits_find(const u64 *src, u32 modifiers) {
 u64 bits_fns(const u64 *src, UNUSED u32 modifiers) {
     u32 mask = (u32)src[0], base = (u32)src[1];
     s64 offset = (s32)src[2], left = MAX(offset, -offset);
+    if (offset == INT32_MIN)
+        return 0;
     if (offset == 0)
         return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
     for (u32 position = base; position<32; position += offset> 0 ? 1 : UINT32_MAX)
@@ -55,19 +57,22 @@ u64 bits_fns(const u64 *src, UNUSED u32 modifiers) {
     return UINT32_MAX;
 }
 
+/* A field's start or length. Only the 32-bit instructions ignore the upper bits. */
+static u32 field_measure(u64 source, u32 modifiers) {
+    return MIN(width(modifiers) == 32 ? source & 0xff : (u32)source, 64);
+}
+
 u64 bits_extract(const u64 *src, u32 modifiers) {
     Format format = format_at(modifiers, 0);
-    u32 start = MIN(src[1] & 0xff, 64), length = MIN(src[2] & 0xff, 64);
+    u32 start = field_measure(src[1], modifiers), length = field_measure(src[2], modifiers);
     if (length == 0)
         return 0;
     return (u64)extended((u64)(integer_value(src[0], format) >> start), length, LAYOUTS[format].is_signed);
 }
 
-u64 bits_insert(const u64 *src, UNUSED u32 modifiers) {
-    u32 start = src[2] & 0xff;
-    if (start >= 64)
+u64 bits_insert(const u64 *src, u32 modifiers) { u32 start = field_measure(src[2], modifiers); if (start == 64)
         return src[1];
-    u64 field = low_mask(src[3] & 0xff) << start;
+    u64 field = low_mask(field_measure(src[3], modifiers)) << start;
     return (src[0] << start & field) | (src[1] & ~field);
 }
 

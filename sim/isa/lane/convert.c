@@ -18,18 +18,22 @@ static u64 carried_nan(u64 bits, Format to, Format from) {
 }
 
 static u64 convert_element(u64 bits, Format to, Format from, u32 modifiers) {
-    /* .ftz concerns f32 alone. */
+    /* .ftz concerns f32 alone, and does nothing on the way to f16. */
     u32 result_modifiers = to == FORMAT_f32 ? modifiers : modifiers & ~(u32)MOD_FTZ;
     if (!is_float(from)) {
         s128 value = integer_value(bits, from);
         return is_float(to) ? real_to_bits(real_from_integer(value), to, result_modifiers)
                             : (u64)saturated_to(value, to);
     }
-    Real x = real_from_bits(from == FORMAT_f32 && modifiers & MOD_FTZ ? flushed_bits(bits, from) : bits, from);
+    bool flushes = from == FORMAT_f32 && to != FORMAT_f16 && modifiers & MOD_FTZ;
+Real x = real_from_bits(flushes ? flushed_bits(bits, from) : bits, from);
     if (!is_float(to))
         return float_to_integer(x, to, from, modifiers);
     if (x.kind == REAL_NAN && !(modifiers & MOD_SAT) && (to == FORMAT_f64 || from == FORMAT_f64))
         return carried_nan(bits, to, from);
+    /* ptxas does .rna with integer steps, which cut a NaN short, and .satfinite then takes one from it. */
+    if (x.kind == REAL_NAN && (modifiers & MOD_ROUNDING) == ROUND_NEAREST_AWAY)
+        return ((u32)bits >> TF32_PADDING) - (modifiers & MOD_FINITE ? 1 : 0);
     return real_to_bits(modifiers & MOD_INTEGRAL ? real_integral(x, modifiers & MOD_ROUNDING) : x, to,
                         result_modifiers);
 }

@@ -35,6 +35,8 @@ static u32 scalar(Operation *operation, const u64 *src, u32 modifiers, Signs sig
     if (modifiers & MOD_SAT)
         value = saturated(value, part_bits(select.d), signs.d);
     s128 c = extended(src[2], 32, signs.d);
+    if (select.d == FIRST_HALF + 1)
+        value = modifiers & MOD_SAT ? 0 : value >> 16;
     switch (mode_of(modifiers) & THEN_MAX) {
     case THEN_ADD: return (u32)(value + c);
     case THEN_MIN: return (u32)MIN(value, c);

@@ -50,12 +50,17 @@ ALWAYS_INLINE f32 add_flushed(f32 a, f32 b) {
     return flush(flush(a) + flush(b));
 }
 
+/* A result is flushed if it would be subnormal when rounded to 24 bits, which twice the result shows. */
+ALWAYS_INLINE f32 unless_tiny(f32 result, f32 twice) {
+    return as_f32(f32_bits(result) & (fabsf(twice) < 2 * FLT_MIN ? SIGN_32 : UINT32_MAX));
+}
+
 ALWAYS_INLINE f32 mul_flushed(f32 a, f32 b) {
-    return flush(flush(a) * flush(b));
+    return unless_tiny(flush(a) * flush(b), 2 * flush(a) * flush(b));
 }
 
 ALWAYS_INLINE f32 fma_flushed(f32 a, f32 b, f32 c) {
-    return flush(fmaf(flush(a), flush(b), flush(c)));
+    return unless_tiny(fmaf(flush(a), flush(b), flush(c)), fmaf(2 * flush(a), flush(b), 2 * flush(c)));
 }
 
 /* What rounding took away from a + b = sum (Knuth's two-sum). */

@@ -112,10 +112,10 @@ ALWAYS_INLINE f32 sfu_sine(f32 turns, bool cosine) {
 ALWAYS_INLINE f32 sfu_tanh(f32 x) {
     static const s32 FIRST_SEGMENT[] = {0, 1, 2, 3, 5, 7, 11, 15, 19, 27, 43};
     static const s32 SEGMENT_BITS[] = {0, 0, 0, 1, 1, 2, 2, 2, 3, 4, 3};
-    s32 exponent = MIN(MAX(exponent_of(x), -8), 2), binade = exponent + 8;
+    s32 binade = exponent_of(choose(fabsf(x) < 8, choose(fabsf(x) >= 0x1p-8F, x, 1), 1)) + 8;
     u32 position = (f32_bits(x) & FRACTION_32) >> (23 - OFFSET_BITS - SEGMENT_BITS[binade]);
     u32 size = truncated_bits(interpolate(SFU_TANH + FIRST_SEGMENT[binade], position, 0));
-    f32 result = choose(fabsf(x) >= 8, 1, as_f32(times_power_of_two(size, MIN(exponent + 1, 0))));
+    f32 result = choose(fabsf(x) >= 8, 1, as_f32(times_power_of_two(size, MIN(binade - 7, 0))));
     return choose(fabsf(x) >= 0x1p-8F, copysignf(result, x), x);
 }
 
