@@ -23,7 +23,7 @@ PendingLaunch *saving_begin(PtxModule *module, const Launch *launch, u64 stream)
         return NULL;
     TracedLaunch traced = traced_launch(module, launch, stream);
     PendingLaunch *pending;
-    GsStatus status = trace_before_launch(writer, &traced, (MemoryView){.table = driver.memory}, &pending, &err);
+    GsStatus status = trace_before_launch(writer, &traced, simulated_memory(driver.device), &pending, &err);
     return succeeded(status, &err) ? pending : NULL;
 }
 

@@ -13,7 +13,7 @@
 #define DEFAULT_TOLERANCE 1e-5
 #define MAX_ELEMENTS (UINT64_MAX >> 16)
 
-enum { DEFAULT_RANDOM_MAX = 99, MAX_SHOWN = 256 };
+enum { DEFAULT_RANDOM_MAX = 99, MAX_SHOWN = 256, REPEATED_BYTES = 16 << 10 };
 
 static const char *const BUFFER_KEYS[] = {"name", "type", "count",  "fill",      "values", "file",    "min",
                                           "max",  "seed", "expect", "tolerance", "show",   "comment", NULL};
@@ -79,8 +79,12 @@ static GsStatus fill_by_rule(const Buffer *buffer, const json_t *json, u64 seed,
     u64 bits;
     if (element_from_json(element, fill, &bits, err) != GS_OK)
         return gs_context(err, "'fill' must be \"random\", \"index\" or a number");
-    for (u64 i = 0; i < buffer->count && (bits || buffer->allocation->kind != MEMORY_DEVICE); i++)
-        set_element(buffer, i, bits);
+    if (!buffer->count || (!bits && buffer->allocation->kind == MEMORY_DEVICE)) /* new memory is zeros already */
+        return GS_OK;
+    set_element(buffer, 0, bits);
+    u8 *bytes = buffer->allocation->bytes;
+    for (u64 done = element->bytes, size = buffer->count * element->bytes, more; done < size; done += more)
+        memcpy(bytes + done, bytes, more = MIN(MIN(done, REPEATED_BYTES), size - done));
     return GS_OK;
 }
 

@@ -52,16 +52,6 @@ const Element *element_of_size(ElementKind kind, u32 bytes) {
     return NULL;
 }
 
-u64 element_load(const Element *element, const void *bytes) {
-    u64 bits = 0;
-    memcpy(&bits, bytes, element->bytes);
-    return bits;
-}
-
-void element_store(const Element *element, void *bytes, u64 bits) {
-    memcpy(bytes, &bits, element->bytes);
-}
-
 static u64 sign_bit(const Element *element) {
     return (u64)1 << (8 * element->bytes - 1);
 }
@@ -93,9 +83,17 @@ u64 element_rounded(const Element *float_element, f64 value) {
     if (isnan(value))
         return sign_bit(float_element) - 1;
     if (float_element->bytes == sizeof(f32))
-        return element_load(float_element, &(f32){(f32)value});
+        return (union {
+                   f32 value;
+                   u32 bits;
+               }){(f32)value}
+            .bits;
     if (float_element->bytes == sizeof(f64))
-        return element_load(float_element, &value);
+        return (union {
+                   f64 value;
+                   u64 bits;
+               }){value}
+            .bits;
     if (isinf(value) || value == 0)
         return sign | (value == 0 ? 0 : infinity);
     int exponent = MAX(ilogb(value) + top / 2, 1);

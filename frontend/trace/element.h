@@ -4,6 +4,7 @@
 #include "sim/base/error.h"
 
 #include <jansson.h>
+#include <string.h>
 
 typedef enum { ELEMENT_SIGNED, ELEMENT_UNSIGNED, ELEMENT_FLOAT } ElementKind;
 
@@ -20,8 +21,25 @@ const Element *element_named(const char *name);
 GsStatus element_parse(const char *name, const Element **out, GsError *err);
 const Element *element_of_size(ElementKind kind, u32 bytes);
 
-u64 element_load(const Element *element, const void *bytes);
-void element_store(const Element *element, void *bytes, u64 bits);
+/* Fixed sizes keep these copies inline. */
+static inline void element_copy(const Element *element, void *to, const void *from) {
+    switch (element->bytes) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    default: memcpy(to, from, 8);
+    }
+}
+
+static inline u64 element_load(const Element *element, const void *bytes) {
+    u64 bits = 0;
+    element_copy(element, &bits, bytes);
+    return bits;
+}
+
+static inline void element_store(const Element *element, void *bytes, u64 bits) {
+    element_copy(element, bytes, &bits);
+}
 
 f64 element_value(const Element *element, u64 bits);
 u64 element_rounded(const Element *float_element, f64 value);

@@ -85,7 +85,7 @@ static GsStatus list_launch(void *context, json_t *entry, u32 index __attribute_
     GS_TRY(field_text(entry, "skipped", &skipped, err));
     ++*(skipped ? &inventory->skipped : &inventory->launches);
     if (skipped) {
-        char *name = demangle(kernel), *reason = must_format("%.100s: %s", name, skipped);
+        char *name = demangle(kernel), *reason = must_format("%.60s: %s", name, skipped);
         *map_slot(&inventory->reasons, reason) = inventory;
         free(reason);
         free(name);

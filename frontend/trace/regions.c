@@ -11,19 +11,22 @@
 
 static const char *const KIND_NAMES[] = {
     [MEMORY_DEVICE] = "device",     [MEMORY_MANAGED] = "managed",   [MEMORY_PINNED] = "pinned",
-    [MEMORY_VARIABLE] = "variable", [MEMORY_CONSTANT] = "constant", NULL};
+    [MEMORY_VARIABLE] = "variable", [MEMORY_CONSTANT] = "constant", [MEMORY_ARRAY] = "array"};
 
 const char *region_kind_name(MemoryKind kind) {
     return (size_t)kind < COUNT_OF(KIND_NAMES) ? KIND_NAMES[kind] : NULL;
 }
 
 static GsStatus read_kind(const json_t *json, MemoryKind *kind, GsError *err) {
-    const char *name = KIND_NAMES[MEMORY_DEVICE];
-    GS_TRY(field_text(json, "kind", &name, err));
-    for (*kind = 0; KIND_NAMES[*kind]; ++*kind)
-        if (strcmp(name, KIND_NAMES[*kind]) == 0)
+    Suggestion suggestion = {.word = KIND_NAMES[MEMORY_DEVICE]};
+    GS_TRY(field_text(json, "kind", &suggestion.word, err));
+    for (*kind = 0; *kind < COUNT_OF(KIND_NAMES); ++*kind) {
+        if (KIND_NAMES[*kind] && strcmp(suggestion.word, KIND_NAMES[*kind]) == 0)
             return GS_OK;
-    return fail_unknown(err, "kind of memory", name, nearest_name(name, KIND_NAMES));
+        if (KIND_NAMES[*kind])
+            suggestion_offer(&suggestion, KIND_NAMES[*kind]);
+    }
+    return fail_unknown(err, "kind of memory", suggestion.word, suggestion.nearest);
 }
 
 static GsStatus check_chunks(const json_t *names, const char *key, u64 size, GsError *err) {

@@ -148,7 +148,7 @@ static GsStatus run_staged(Replay *replay, const json_t *entry, u32 index, GsErr
     quote_sources(replay);
     if (replay->writer) {
         TracedLaunch traced = traced_launch(stage->module->ptx, &stage->launch, 0);
-        GS_TRY(trace_before_launch(replay->writer, &traced, (MemoryView){stage->device->memory, NULL}, &pending, err));
+        GS_TRY(trace_before_launch(replay->writer, &traced, simulated_memory(stage->device), &pending, err));
     }
     GsStatus status = session_execute(replay->session, &stage->launch, &launch, err);
     bool failed = !launch || session_result(launch)->faulted;
@@ -176,7 +176,7 @@ static GsStatus replay_launch(void *context, json_t *entry, u32 index, GsError *
         return GS_OK;
     if (skipped) {
         char *name = demangle(kernel);
-        session_add_note(replay->session, "%s was not recorded: %s", name, skipped);
+        session_add_note(replay->session, "%.60s was not recorded: %s", name, skipped);
         free(name);
         return GS_OK;
     }

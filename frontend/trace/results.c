@@ -153,7 +153,7 @@ static void compare_chunk(Check *check, const Allocation *allocation, u64 start,
 
 static GsStatus check_region(Check *check, const Region *region, const Allocation *allocation, GsError *err) {
     Difference difference = {0};
-    bool written = writer_of(check, region->address) != NULL;
+    bool written = writer_of(check, region->address) || region->kind == MEMORY_ARRAY; /* surfaces leave no touches */
     for (u64 i = 0; i < chunk_count(region->size); i++) {
         const char *wanted = region_chunk(region->after, i);
         const u8 *replayed = allocation->bytes + i * CHUNK_BYTES;

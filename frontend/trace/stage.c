@@ -4,6 +4,7 @@
 #include "frontend/text.h"
 #include "frontend/trace/arguments.h"
 #include "frontend/trace/fields.h"
+#include "frontend/trace/textures.h"
 
 #include <string.h>
 
@@ -121,7 +122,7 @@ bool is_indirect_call(const Insn *insn) {
     return insn->opcode == OP_CALL && insn->callee == NO_INDEX;
 }
 
-static bool uses_texture(const Insn *insn) {
+bool uses_texture(const Insn *insn) {
     return insn->unit == UNIT_TEXTURE;
 }
 
@@ -133,9 +134,9 @@ static GsStatus find_kernel(Stage *stage, const json_t *entry, GsError *err) {
     GS_TRY(trace_module_kernel(stage->module, name, &symbol, err));
     GS_TRY(ptx_kernel(stage->module->ptx, symbol, (u32)registers, &stage->launch.kernel, err));
     stage->program = kernel_program(stage->launch.kernel);
-    if (stage_has_insn(stage, uses_texture))
+    if (!json_object_get(entry, "textures") && stage_has_insn(stage, uses_texture))
         return gs_fail(err, GS_UNSUPPORTED,
-                       "%s uses a texture or surface handle, which a trace does not hold; give gpusim the program "
+                       "%s uses a texture or surface handle, which the trace does not hold; give gpusim the program "
                        "itself",
                        stage->program->functions[0].name);
     return GS_OK;
@@ -234,6 +235,7 @@ GsStatus stage_launch(Stage *stage, const json_t *entry, GsError *err) {
     stage->launch = (Launch){0};
     GS_TRY(read_shape(entry, &stage->device->options.gpu, &stage->launch, err));
     GS_TRY(load_memory(stage, entry, err));
+    GS_TRY(textures_load(entry, stage->device, err));
     GS_TRY(find_kernel(stage, entry, err));
     GS_TRY(read_arguments(stage, entry, err));
     GS_TRY(set_variables(stage, entry, err));

@@ -36,6 +36,7 @@ GsStatus stage_launch(Stage *stage, const json_t *entry, GsError *err);
 /* Whether any instruction of the staged kernel passes the test. */
 bool stage_has_insn(const Stage *stage, bool (*test)(const Insn *insn));
 bool is_indirect_call(const Insn *insn);
+bool uses_texture(const Insn *insn);
 
 static inline bool entry_is_recorded(const json_t *entry) {
     return json_object_get(entry, "memory") != NULL;

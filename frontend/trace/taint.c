@@ -211,6 +211,8 @@ static void visit_insn(Taint *taint, FunctionTaint *in, u32 index, const Insn *i
     u8 causes = block->control | guard | sources | own_causes(taint, insn);
     if (insn->opcode == OP_LOAD || insn_writes_memory(insn))
         causes = sources & GRID_BARRIER ? 0 : causes | access_memory(taint, insn, block, causes);
+    else if (insn->unit == UNIT_TEXTURE && !insn->dst_count) /* a surface leaves no touches */
+        add(taint, &taint->unvisited.causes, causes);
     else if (insn->opcode == OP_CALL)
         causes = call(taint, in, index, insn, block->control | guard);
     define(taint, in, insn, causes);

@@ -18,10 +18,10 @@ enum { MAX_LAUNCHES = 10 * 1000 * 1000, RESIDENT_TEXT_BYTES = 4 << 20 };
 
 static const char *const HEADER_KEYS[] = {"version", "gpu",      "recorded", "ptx",     "kernels", "variables",
                                           "sources", "launches", "comment",  "$schema", NULL};
-static const char *const LAUNCH_KEYS[] = {"kernel",       "ptx",         "grid",       "block",   "shared_bytes",
-                                          "shared_limit", "cooperative", "registers",  "stream",  "arguments",
-                                          "memory",       "variables",   "no_results", "skipped", "hardware",
-                                          "comment",      NULL};
+static const char *const LAUNCH_KEYS[] = {"kernel",       "ptx",         "grid",      "block",      "shared_bytes",
+                                          "shared_limit", "cooperative", "registers", "stream",     "arguments",
+                                          "memory",       "variables",   "textures",  "no_results", "skipped",
+                                          "hardware",     "comment",     NULL};
 
 typedef struct {
     size_t start, end;

@@ -7,6 +7,7 @@
 #include "frontend/trace/layout.h"
 #include "frontend/trace/regions.h"
 #include "frontend/trace/signature.h"
+#include "frontend/trace/textures.h"
 #include "frontend/trace/trace.h"
 
 #include <errno.h>
@@ -38,7 +39,8 @@ struct PendingLaunch {
     json_t *entry;
     MemoryView memory;
     VEC(SavedRegion) regions;
-    Map reached; /* by address */
+    Map reached;         /* by address */
+    u64 lowest, highest; /* no pointer to an allocation lies outside */
     u64 serial;
     bool overlapped;
 };
@@ -232,11 +234,10 @@ static void reach(PendingLaunch *pending, const Allocation *allocation, const ch
 /* Any aligned word may be a pointer: into an allocation, to its end, or a little before it. */
 static void follow_pointers(PendingLaunch *pending, const u8 *bytes, size_t size) {
     const Memory *table = pending->memory.table;
-    const Allocation *first = memory_next(table, 0);
-    u64 lowest = first ? first->address - MIN(first->address, POINTER_LEAD_BYTES) : UINT64_MAX, word;
+    u64 lowest = pending->lowest, span = pending->highest - lowest, word;
     for (size_t offset = 0; offset + sizeof word <= size; offset += sizeof word) {
         memcpy(&word, bytes + offset, sizeof word);
-        if (word - lowest >= SHARED_WINDOW - lowest)
+        if (LIKELY(word - lowest > span))
             continue;
         const Allocation *holder = memory_find(table, word);
         reach(pending, holder, NULL);
@@ -251,14 +252,14 @@ static void follow_pointers(PendingLaunch *pending, const u8 *bytes, size_t size
 static GsStatus save_contents(TraceWriter *writer, PendingLaunch *pending, SavedRegion region, bool follows,
                               json_t *names, GsError *err) {
     MemoryView memory = pending->memory;
+    const Allocation *allocation = memory_find(memory.table, region.address);
     if (memory.read && !writer->fetched)
         writer->fetched = must_calloc(CHUNK_BYTES, 1);
     for (u64 i = 0; i < chunk_count(region.size); i++) {
-        u64 address = region.address + i * CHUNK_BYTES;
         size_t size = chunk_size(region.size, i);
-        const u8 *bytes = memory.read ? writer->fetched : memory_bytes(memory.table, address, size);
+        const u8 *bytes = memory.read ? writer->fetched : allocation->bytes + i * CHUNK_BYTES;
         if (memory.read)
-            GS_TRY(memory.read(address, writer->fetched, size, err));
+            GS_TRY(memory.read(allocation, i * CHUNK_BYTES, writer->fetched, size, err));
         ChunkName name = chunk_name(bytes, size);
         GS_TRY(chunk_save(&writer->chunks, name.text, bytes, size, err));
         json_array_append_new(names, json_string(name.text));
@@ -268,13 +269,33 @@ static GsStatus save_contents(TraceWriter *writer, PendingLaunch *pending, Saved
     return GS_OK;
 }
 
+/* Handles are small numbers that look like any other, so a launch gets them all. */
+static void reach_textures(PendingLaunch *pending) {
+    const Device *device = pending->memory.textures;
+    for (u64 handle = 0; device && (handle = texture_next(device, handle));) {
+        const Texture *texture = texture_find(device, handle);
+        if (!json_object_get(pending->entry, "textures"))
+            json_object_set_new(pending->entry, "textures", json_array());
+        json_array_append_new(json_object_get(pending->entry, "textures"), texture_json(handle, texture));
+        for (u32 i = 0; i < texture->image.level_count; i++)
+            reach(pending, memory_find(pending->memory.table, texture->image.levels[i].address), NULL);
+    }
+}
+
 static GsStatus save_reachable(TraceWriter *writer, PendingLaunch *pending, const TracedLaunch *launch, GsError *err) {
+    const Allocation *first = memory_next(pending->memory.table, 0);
+    if (!first)
+        return GS_OK;
+    const Allocation *last = memory_nearest(pending->memory.table, SHARED_WINDOW);
+    pending->lowest = first->address - MIN(first->address, POINTER_LEAD_BYTES);
+    pending->highest = last->address + last->size;
     for (u32 i = 0; i < ptx_variable_count(launch->module); i++) {
         const PtxVariable *variable = ptx_variable_at(launch->module, i);
         const Allocation *allocation = memory_find(pending->memory.table, variable->address);
         if (allocation && allocation->address == variable->address)
             reach(pending, allocation, variable->symbol);
     }
+    reach_textures(pending);
     for (u32 i = 0; i < launch->param_count; i++)
         follow_pointers(pending, (const u8 *)launch->param_bytes + launch->params[i].offset, launch->params[i].size);
     for (u32 i = 0; i < pending->regions.count; i++) { /* the list grows as pointers turn up */

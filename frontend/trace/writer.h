@@ -10,8 +10,13 @@
 typedef struct {
     const Memory *table; /* the live allocations; a module's variables are among them */
     /* Fetches bytes from a real GPU. NULL if the table holds them. */
-    GsStatus (*read)(u64 address, void *to, u64 size, GsError *err);
+    GsStatus (*read)(const Allocation *allocation, u64 offset, void *to, u64 size, GsError *err);
+    const Device *textures; /* holds the texture and surface objects; NULL if they are not all known */
 } MemoryView;
+
+static inline MemoryView simulated_memory(const Device *device) {
+    return (MemoryView){.table = device->memory, .textures = device};
+}
 
 typedef struct {
     PtxModule *module; /* variables whose address is 0 are left out */
@@ -36,7 +41,7 @@ typedef struct PendingLaunch PendingLaunch;
 GsStatus trace_writer_open(const char *folder, const char *gpu, bool real, TraceWriter **out, GsError *err);
 void trace_writer_close(TraceWriter *writer);
 
-/* Saves the launch and the memory that it can reach. On a simulated device, `memory` is {.table = device->memory}. */
+/* Saves the launch and the memory that it can reach. */
 GsStatus trace_before_launch(TraceWriter *writer, const TracedLaunch *launch, MemoryView memory, PendingLaunch **out,
                              GsError *err);
 

@@ -44,22 +44,36 @@ static GsStatus check_sampler(const Sampler *sampler, const Image *image, GsErro
     return GS_OK;
 }
 
-GsStatus texture_create(Device *device, const Texture *texture, u64 *handle, GsError *err) {
+GsStatus texture_place(Device *device, const Texture *texture, u64 handle, GsError *err) {
     GS_TRY(check_image(&texture->image, err));
     if (!texture->is_surface)
         GS_TRY(check_sampler(&texture->sampler, &texture->image, err));
+    if (handle - 1 >= MAX_TEXTURES || texture_find(device, handle))
+        return gs_fail(err, GS_BAD_INPUT, "a texture's handle must be a free one from 1 to %d", MAX_TEXTURES);
     if (!device->textures)
         device->textures = NEW(TextureTable);
-    TextureTable *table = device->textures;
-    while (table->first_free < table->slots.count && table->slots.items[table->first_free])
-        table->first_free++;
-    if (table->first_free == MAX_TEXTURES)
-        return gs_fail(err, GS_NO_MEMORY, "a device has %d texture and surface objects at most", MAX_TEXTURES);
-    if (table->first_free == table->slots.count)
-        VEC_PUSH(&table->slots, NULL);
-    *(table->slots.items[table->first_free] = NEW(Texture)) = *texture;
-    *handle = ++table->first_free;
+    while (device->textures->slots.count < handle)
+        VEC_PUSH(&device->textures->slots, NULL);
+    *(device->textures->slots.items[handle - 1] = NEW(Texture)) = *texture;
     return GS_OK;
+}
+
+GsStatus texture_create(Device *device, const Texture *texture, u64 *handle, GsError *err) {
+    u32 lowest = device->textures ? device->textures->first_free + 1 : 1;
+    while (texture_find(device, lowest))
+        lowest++;
+    if (lowest > MAX_TEXTURES)
+        return gs_fail(err, GS_NO_MEMORY, "a device has %d texture and surface objects at most", MAX_TEXTURES);
+    GS_TRY(texture_place(device, texture, lowest, err));
+    *handle = device->textures->first_free = lowest;
+    return GS_OK;
+}
+
+u64 texture_next(const Device *device, u64 handle) {
+    while (device->textures && ++handle <= device->textures->slots.count)
+        if (texture_find(device, handle))
+            return handle;
+    return 0;
 }
 
 const Texture *texture_find(const Device *device, u64 handle) {

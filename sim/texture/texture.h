@@ -58,6 +58,12 @@ typedef struct {
  * a kernel that uses freed ones gets a finding. */
 GsStatus texture_create(Device *device, const Texture *texture, u64 *handle, GsError *err);
 
+/* The same under a given handle, as a replay needs. */
+GsStatus texture_place(Device *device, const Texture *texture, u64 handle, GsError *err);
+
+/* The lowest live handle above `handle`, or 0. */
+u64 texture_next(const Device *device, u64 handle);
+
 /* False if the handle stands for nothing. */
 bool texture_destroy(Device *device, u64 handle);
 

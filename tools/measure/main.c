@@ -2,6 +2,7 @@
  *
  *     gpusim-measure TRACE KERNEL-PATTERN RUNS [WATCH...]
  */
+#include "frontend/demangle.h"
 #include "frontend/hardware/instrument.h"
 #include "frontend/json.h"
 #include "frontend/session/options.h"
@@ -172,8 +173,9 @@ static GsStatus measure_staged(Measuring *measuring, bool typed, json_t *hardwar
     const Stage *stage = &measuring->stage;
     if (ptx_module_source_count(stage->module->ptx) > 1)
         return gs_fail(err, GS_UNSUPPORTED, "its PTX is linked from several files");
-    if (stage->device->heap || stage->module->initial_pointers.count || stage_has_insn(stage, is_indirect_call))
-        return gs_fail(err, GS_UNSUPPORTED, "function pointers and the device heap cannot be set up on the GPU");
+    if (stage->device->heap || stage_has_insn(stage, is_indirect_call) || stage_has_insn(stage, uses_texture))
+        return gs_fail(err, GS_UNSUPPORTED,
+                       "function pointers, textures and the device heap cannot be set up on the GPU");
     const Compiled *compiled;
     GS_TRY(compile(measuring, &compiled, err));
     if (hardware)
@@ -212,7 +214,9 @@ static GsStatus measure_launch(void *context, json_t *entry, u32 index, GsError 
         json_object_set(entry, "hardware", hardware);
         measuring->measured++;
     } else if (status == GS_UNSUPPORTED && !typed) {
-        note_once(measuring, must_format("%s is not measured: %s", kernel, err->message));
+        char *name = demangle(kernel);
+        note_once(measuring, must_format("%.60s is not measured: %s", name, err->message));
+        free(name);
     } else if (status != GS_OK) {
         gs_context(err, "launches[%u]", index);
         measuring->failure = *err;

@@ -8,7 +8,7 @@ typedef struct {
 
 typedef struct {
     const Mirror *mirror;
-    const Traffic *traffic;
+    Traffic *traffic;
     const Watch *watches;
     u32 watch_count;
     size_t row_bytes;    /* of all the watched values */
@@ -17,7 +17,7 @@ typedef struct {
     u8 *fetched;
     CUstream stream;
     Map tallies; /* by row */
-    u64 unlisted;
+    u64 unlisted, random;
 } Sampler;
 
 /* Between the launch's memory and the copy of its initial state. */
@@ -49,14 +49,22 @@ static void count_row(Sampler *sampler, const u8 *row, bool stressed) {
     ++*(tally ? &tally->counts[stressed] : &sampler->unlisted);
 }
 
-static GsStatus run_batch(Sampler *sampler, u64 runs, bool stressed, bool narrow, GsError *err) {
+/* Of the launch's memory; 0 if the one that it picks is not there. */
+static CUdeviceptr random_word(Sampler *sampler) {
+    const Mirror *mirror = sampler->mirror;
+    const Placement *placement = &mirror->placements.items[next_random(&sampler->random) % mirror->placements.count];
+    u64 words = placement->real % sizeof(u32) ? 0 : placement->size / sizeof(u32);
+    return words ? placement->real + next_random(&sampler->random) % words * sizeof(u32) : 0;
+}
+
+static GsStatus run_batch(Sampler *sampler, u64 runs, bool stressed, GsError *err) {
     for (u64 i = 0; i < runs; i++) {
         if (stressed)
-            GS_TRY(traffic_keep_busy(sampler->traffic, narrow, err));
+            GS_TRY(traffic_keep_busy(sampler->traffic, random_word(sampler), err));
         GS_TRY(queue_run(sampler, sampler->rows + i * sampler->row_bytes, err));
     }
     while (stressed && cuStreamQuery(sampler->stream) == CUDA_ERROR_NOT_READY)
-        GS_TRY(traffic_keep_busy(sampler->traffic, narrow, err));
+        GS_TRY(traffic_keep_busy(sampler->traffic, random_word(sampler), err));
     CUDA_TRY(cuCtxSynchronize, );
     CUDA_TRY(cuMemcpyDtoH, sampler->fetched, sampler->rows, runs * sampler->row_bytes);
     for (u64 i = 0; i < runs; i++)
@@ -75,7 +83,7 @@ static GsStatus sample(Sampler *sampler, u64 runs, GsError *err) {
     GS_TRY(copy_state(sampler, false, err));
     for (int stressed = 0; stressed <= 1; stressed++)
         for (u64 done = 0; done < runs; done += BATCH_RUNS)
-            GS_TRY(run_batch(sampler, MIN(runs - done, BATCH_RUNS), stressed, done / BATCH_RUNS % 2, err));
+            GS_TRY(run_batch(sampler, MIN(runs - done, BATCH_RUNS), stressed, err));
     return GS_OK;
 }
 
@@ -93,7 +101,7 @@ static json_t *outcomes_json(const Sampler *sampler, u64 runs) {
                      sampler->unlisted ? json_integer((json_int_t)sampler->unlisted) : NULL);
 }
 
-GsStatus outcomes_measure(const Mirror *mirror, const Traffic *traffic, const Watch *watches, u32 watch_count, u64 runs,
+GsStatus outcomes_measure(const Mirror *mirror, Traffic *traffic, const Watch *watches, u32 watch_count, u64 runs,
                           json_t **out, GsError *err) {
     Sampler sampler = {.mirror = mirror, .traffic = traffic, .watches = watches, .watch_count = watch_count};
     for (u32 i = 0; i < watch_count; i++)

@@ -8,5 +8,5 @@
 enum { MAX_WATCHED_BYTES = 1024 };
 
 /* Launches `runs` times in each state, each from the staged memory. *out is a trace's "outcomes". */
-GsStatus outcomes_measure(const Mirror *mirror, const Traffic *traffic, const Watch *watches, u32 watch_count, u64 runs,
+GsStatus outcomes_measure(const Mirror *mirror, Traffic *traffic, const Watch *watches, u32 watch_count, u64 runs,
                           json_t **out, GsError *err);

@@ -9,6 +9,7 @@ typedef struct {
     u64 bytes; /* a power of two, several times the L2 cache */
     u32 sm_count;
     CUstream stream;
+    u64 random;
 } Traffic;
 
 /* It lasts as long as the context. */
@@ -17,6 +18,6 @@ GsStatus traffic_create(Traffic *traffic, GsError *err);
 /* Fills the caches with clean lines that nothing else uses. */
 GsStatus traffic_flush_caches(const Traffic *traffic, GsError *err);
 
-/* Queues about a millisecond of writes, unless the last are still running. They go all over the buffer, or all to a
- * few lines if `narrow`. */
-GsStatus traffic_keep_busy(const Traffic *traffic, bool narrow, GsError *err);
+/* Queues a burst of accesses, unless the last is still running. A burst sweeps the buffer, or crowds round `word`
+ * without changing it, so that other accesses to that word fall behind. `word` is aligned, or 0. */
+GsStatus traffic_keep_busy(Traffic *traffic, CUdeviceptr word, GsError *err);

@@ -100,8 +100,9 @@ static GsStatus locate_variables(Capture *capture, CUfunction function, PtxModul
     return GS_OK;
 }
 
-static GsStatus read_from_gpu(u64 address, void *to, u64 size, GsError *err) {
-    CUresult result = cuMemcpy((uintptr_t)to, address, size);
+static GsStatus read_from_gpu(const Allocation *allocation, u64 offset, void *to, u64 size, GsError *err) {
+    CUresult result = allocation->kind == MEMORY_ARRAY ? textures_read_array(allocation, offset, to, size)
+                                                       : cuMemcpy((uintptr_t)to, allocation->address + offset, size);
     return result == CUDA_SUCCESS
                ? GS_OK
                : gs_fail(err, GS_UNSUPPORTED, "its memory cannot be read: %s", cuda_error_name(result));
@@ -150,9 +151,11 @@ static GsStatus describe(Capture *capture, const LaunchCall *call, Arguments *ar
 GsStatus capture_before(Capture *capture, const LaunchCall *call, PendingLaunch **out, GsError *err) {
     Arguments *arguments = NEW(Arguments);
     TracedLaunch launch;
+    MemoryView memory = {capture->table, read_from_gpu,
+                         capture->textures.undescribed_count ? NULL : &capture->textures.objects};
     GsStatus status = GS_UNSUPPORTED;
     if (describe(capture, call, arguments, &launch, err) == GS_OK)
-        status = trace_before_launch(capture->writer, &launch, (MemoryView){capture->table, read_from_gpu}, out, err);
+        status = trace_before_launch(capture->writer, &launch, memory, out, err);
     VEC_FREE(&arguments->layout);
     free(arguments);
     return status;

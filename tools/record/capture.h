@@ -3,6 +3,7 @@
 
 #include "frontend/trace/writer.h"
 #include "tools/record/images.h"
+#include "tools/record/textures.h"
 
 /* What the driver's several launch calls have in common. */
 typedef struct {
@@ -22,6 +23,7 @@ const char *launch_call_symbol(const LaunchCall *call);
 typedef struct {
     Images images;
     Memory *table;
+    Textures textures;
     TraceWriter *writer;
     Map streams; /* to their numbers */
 } Capture;

@@ -93,6 +93,7 @@ static GsStatus on_exit_from_call(CUpti_CallbackId id, const CUpti_CallbackData 
     CUresult result = *(const CUresult *)data->functionReturnValue;
     if (result == CUDA_SUCCESS) {
         allocations_follow(recorder.capture.table, id, data->functionParams, data->context);
+        textures_follow(&recorder.capture.textures, id, data->functionParams);
         images_follow(&recorder.capture.images, id, data->functionParams);
     }
     return follow_graphs(id, result == CUDA_SUCCESS, err);
@@ -154,7 +155,8 @@ int InitializeInjection(void) {
     recorder.status_file = setting(RECORD_STATUS_VARIABLE);
     recorder.skip = numeric_setting(RECORD_SKIP_VARIABLE);
     recorder.count = numeric_setting(RECORD_COUNT_VARIABLE);
-    recorder.capture = (Capture){.images.root = setting(RECORD_ROOT_VARIABLE), .table = memory_create(0, 0)};
+    Memory *table = memory_create(DEFAULT_DEVICE_BASE, DEFAULT_DEVICE_SPAN);
+    recorder.capture = (Capture){.images.root = setting(RECORD_ROOT_VARIABLE), .table = table, .textures.table = table};
     write_status("");
     GsError err;
     if (subscribe(&err) != GS_OK)

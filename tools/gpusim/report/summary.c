@@ -129,12 +129,12 @@ static void print_results(Page *page, const Summary *summary) {
         return;
     page_print(page, "%sResults: ", summary->report->findings.count ? "\n" : "");
     if (identical == checked) {
-        page_print_styled(page, STYLE_GOOD, "identical to the recording, bit for bit");
+        page_print_styled(page, STYLE_GOOD, "identical to the trace, bit for bit");
         page_print(page, " (%s bytes in %s launch%s)\n", grouped(results[RESULT_IDENTICAL].bytes).text,
                    grouped(checked).text, checked == 1 ? "" : "es");
         return;
     }
-    page_print(page, "of %s launch%s, %s identical to the recording, %s with allowed differences, %s wrong\n",
+    page_print(page, "of %s launch%s, %s identical to the trace, %s with allowed differences, %s wrong\n",
                grouped(checked).text, checked == 1 ? "" : "es", grouped(identical).text, grouped(explained).text,
                grouped(different).text);
     u32 shown = 0;
