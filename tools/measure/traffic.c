@@ -1,7 +1,6 @@
 #include "tools/measure/traffic.h"
 
 #include "frontend/embedded.h"
-#include <stdlib.h>
 
 extern const EmbeddedFile traffic_ptx[];
 
@@ -44,9 +43,5 @@ GsStatus traffic_keep_busy(Traffic *traffic, CUdeviceptr word, GsError *err) {
     u64 choice = next_random(&traffic->random);
     bool aimed = word && choice % 4;
     u32 writes = choice / 4 % 2, blocks = MAX(2 * traffic->sm_count >> choice / 8 % 8, 1);
-    if (getenv("XW"))
-        writes = atoi(getenv("XW"));
-    if (getenv("XS"))
-        blocks = atoi(getenv("XS"));
     return sweep(traffic, blocks, aimed ? word : traffic->buffer, aimed ? 1 : traffic->bytes, BUSY_ROUNDS, writes, err);
 }

@@ -121,16 +121,15 @@ static GsStatus describe(Capture *capture, const LaunchCall *call, Arguments *ar
                          GsError *err) {
     CUfunction function = function_of(call->function);
     PtxModule *ptx;
-    int registers, shared_limit;
+    int registers, shared_limit, static_shared;
     if (call->has_clusters)
         return gs_fail(err, GS_UNSUPPORTED, "it runs in clusters of blocks");
+    GS_TRY(cuda_status(cuCtxSynchronize(), "earlier work on the GPU", err));
     GS_TRY(images_find(&capture->images, call->function, &ptx, err));
-    CUDA_TRY(cuCtxSynchronize, );
     CUDA_TRY(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
     CUDA_TRY(cuFuncGetAttribute, &shared_limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function);
     GS_TRY(read_arguments(call, function, arguments, err));
     GS_TRY(locate_variables(capture, function, ptx, err));
-    int static_shared;
     CUDA_TRY(cuFuncGetAttribute, &static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
     *launch =
         (TracedLaunch){.module = ptx,

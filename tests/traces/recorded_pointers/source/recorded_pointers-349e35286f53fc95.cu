@@ -49,8 +49,13 @@ __global__ void add_all(int *out, const int *managed, const int *pinned, const i
     out[threadIdx.x] = managed[threadIdx.x] + pinned[threadIdx.x] + pooled[threadIdx.x];
 }
 
-__global__ void from_texture(cudaTextureObject_t texture, int *out) {
-    out[threadIdx.x] = tex1Dfetch<int>(texture, threadIdx.x);
+__global__ void to_surface(cudaSurfaceObject_t surface) {
+    surf2Dwrite<unsigned char>(7 * threadIdx.x, surface, threadIdx.x % 8, threadIdx.x / 8);
+}
+
+__global__ void from_textures(cudaTextureObject_t linear, cudaTextureObject_t image, int *out) {
+    float texel = tex2D<float>(image, threadIdx.x % 8, threadIdx.x / 8);
+    out[threadIdx.x] = tex1Dfetch<int>(linear, threadIdx.x) + int(1000 * texel);
 }
 
 int main() {
@@ -73,13 +78,19 @@ int main() {
     check(cudaMemcpy(pooled, pinned, n * sizeof(int), cudaMemcpyHostToDevice));
     add_all<<<1, n>>>(out, managed, pinned, pooled);
 
-    cudaResourceDesc resource = {};
-    resource.resType = cudaResourceTypeLinear;
-    resource.res.linear = {device_zeros<int>(n), cudaCreateChannelDesc<int>(), n * sizeof(int)};
-    cudaTextureDesc sampling = {};
-    cudaTextureObject_t texture;
-    check(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
-    from_texture<<<1, n>>>(texture, out);
+    cudaResourceDesc linear = {cudaResourceTypeLinear}, image = {cudaResourceTypeArray};
+    linear.res.linear = {to_device(random_values<int>(n, 9)), cudaCreateChannelDesc<int>(), n * sizeof(int)};
+    cudaChannelFormatDesc bytes = cudaCreateChannelDesc<unsigned char>();
+    check(cudaMallocArray(&image.res.array.array, &bytes, 8, n / 8, cudaArraySurfaceLoadStore));
+    cudaTextureDesc fetching = {}, sampling = {};
+    sampling.readMode = cudaReadModeNormalizedFloat;
+    cudaTextureObject_t textures[2];
+    cudaSurfaceObject_t surface;
+    check(cudaCreateTextureObject(&textures[0], &linear, &fetching, nullptr));
+    check(cudaCreateTextureObject(&textures[1], &image, &sampling, nullptr));
+    check(cudaCreateSurfaceObject(&surface, &image));
+    to_surface<<<1, n>>>(surface);
+    from_textures<<<1, n>>>(textures[0], textures[1], out);
 
     cudaStream_t stream;
     cudaGraph_t graph;
