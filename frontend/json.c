@@ -57,3 +57,16 @@ json_t *json_text(const char *text) {
     free(valid);
     return string;
 }
+
+json_t *json_dim3(Dim3 dim) {
+    return json_pack("[III]", (json_int_t)dim.x, (json_int_t)dim.y, (json_int_t)dim.z);
+}
+
+const char *json_text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+u64 json_count_at(const json_t *object, const char *key) {
+    return (u64)json_integer_value(json_object_get(object, key));
+}

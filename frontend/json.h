@@ -16,3 +16,9 @@ GsStatus json_check_keys(const json_t *object, const char *const *known, GsError
 
 /* A JSON string from any bytes: those that are not UTF-8 become U+FFFD. NULL gives NULL. */
 json_t *json_text(const char *text);
+
+json_t *json_dim3(Dim3 dim);
+
+/* A member of JSON that gpusim made itself; "" or 0 if it is missing. */
+const char *json_text_at(const json_t *object, const char *key);
+u64 json_count_at(const json_t *object, const char *key);

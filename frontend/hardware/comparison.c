@@ -5,6 +5,7 @@
 #include "frontend/trace/fields.h"
 
 #include <math.h>
+#include <string.h>
 
 static GsStatus check_counters(json_t *counters, GsError *err) {
     const char *metric;
@@ -119,12 +120,33 @@ static bool all_agree(const json_t *rows) {
     return true;
 }
 
+/* An outcome that the GPU showed disagrees only with a complete set that lacks it. */
+static json_t *outcome_rows(const json_t *exploration, const json_t *measured) {
+    json_t *outcomes = json_deep_copy(measured), *row, *possible;
+    const json_t *found = json_object_get(exploration, "outcomes");
+    bool complete = json_is_true(json_object_get(exploration, "complete"));
+    size_t i, j;
+    json_array_foreach(json_object_get(outcomes, "seen"), i, row) {
+        const char *verdict = complete ? "impossible" : "unknown";
+        json_array_foreach(found, j, possible)
+            if (json_equal(json_object_get(possible, "values"), json_object_get(row, "values")))
+                verdict = json_is_true(json_object_get(possible, "reordered")) ? "reordering" : "interleaving";
+        json_object_set_new(row, "simulated", json_string(verdict));
+        json_object_set_new(row, "agrees", json_boolean(strcmp(verdict, "impossible") != 0));
+    }
+    if (outcomes && complete)
+        json_object_set_new(outcomes, "possible", json_integer((json_int_t)json_array_size(found)));
+    return outcomes;
+}
+
 json_t *comparison_of_launch(const json_t *simulated, const json_t *hardware) {
     json_t *counters = counter_rows(json_object_get(simulated, "counters"), json_object_get(hardware, "counters"));
     json_t *branches = branch_rows(json_object_get(simulated, "branches"), json_object_get(hardware, "branches"));
-    return json_pack("{s:O, s:O*, s:b, s:o, s:o, s:O*}", "kernel", json_object_get(simulated, "kernel"), "gpu",
-                     json_object_get(hardware, "gpu"), "agrees", all_agree(counters) && all_agree(branches), "counters",
-                     counters, "branches", branches, "outcomes", json_object_get(hardware, "outcomes"));
+    json_t *outcomes = outcome_rows(json_object_get(simulated, "exploration"), json_object_get(hardware, "outcomes"));
+    return json_pack("{s:O, s:O*, s:b, s:o, s:o, s:o*}", "kernel", json_object_get(simulated, "kernel"), "gpu",
+                     json_object_get(hardware, "gpu"), "agrees",
+                     all_agree(counters) && all_agree(branches) && all_agree(json_object_get(outcomes, "seen")),
+                     "counters", counters, "branches", branches, "outcomes", outcomes);
 }
 
 static void tally(json_t *totals, const char *name, f64 ours, f64 theirs, bool agrees) {

@@ -33,3 +33,11 @@ bool kernel_pattern_matches(const char *pattern, const char *symbol) {
     free(name);
     return matches;
 }
+
+GsStatus explore_request_watch(ExploreRequest *request, const char *text, GsError *err) {
+    if (request->watch_count == MAX_WATCHES || strlen(text) >= sizeof *request->watched)
+        return gs_fail(err, GS_BAD_INPUT, "at most %d names of %zu bytes each can be watched", MAX_WATCHES,
+                       sizeof *request->watched - 1);
+    memcpy(request->watched[request->watch_count++], text, strlen(text) + 1);
+    return GS_OK;
+}

@@ -1,22 +1,39 @@
 /* What the user asked of a simulation. Plain data, which reaches simulated programs at the head of the journal. */
 #pragma once
 
-#include "sim/device.h"
+#include "sim/explore/explore.h"
 
 #include <limits.h>
 
 /* The analyses that a session applies to its launches. */
-typedef enum { ANALYSIS_RUN } Analysis;
+typedef enum { ANALYSIS_RUN, ANALYSIS_EXPLORE } Analysis;
+
+enum { MAX_WATCHES = 16 };
+
+typedef struct {
+    MemoryModel model;
+    u64 budget; /* 0 for the default */
+    char watched[MAX_WATCHES][128];
+    u32 watch_count;
+    u32 loads_line;       /* whose loads are listed, or 0 */
+    char loads_file[256]; /* empty for any */
+} ExploreRequest;
+
+GsStatus explore_request_watch(ExploreRequest *request, const char *text, GsError *err);
 
 typedef struct {
     Analysis analysis;
     DeviceOptions device;
-    bool gpu_chosen;            /* by the user; otherwise a trace's own GPU may replace device.gpu */
-    bool shows_progress;        /* on standard error, which is a terminal */
-    bool records_flow;          /* for graphs */
-    u32 device_count;           /* how many GPUs a program sees */
-    f64 timeout_seconds;        /* for each launch; 0 for no limit */
-    char kernel_pattern[256];   /* empty for every kernel */
+    bool gpu_chosen;          /* by the user; otherwise a trace's own GPU may replace device.gpu */
+    bool shows_progress;      /* on standard error, which is a terminal */
+    bool records_flow;        /* for graphs */
+    u32 device_count;         /* how many GPUs a program sees */
+    f64 timeout_seconds;      /* for each launch; 0 for no limit */
+    char kernel_pattern[256]; /* empty for every kernel */
+    u32 launch;               /* the one to study, among those selected, from 1; 0 for the first that fits */
+    ExploreRequest explore;
+    bool explores_measured;     /* each launch whose outcomes a trace has from hardware */
+    char schedule[16 << 10];    /* empty unless the launch is to follow one */
     char save_folder[PATH_MAX]; /* absolute; empty unless a trace is to be written */
     char journal[PATH_MAX];     /* set by journal_create */
 } SessionOptions;

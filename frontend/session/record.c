@@ -241,6 +241,8 @@ static void code_record(Codec *codec, Record *record) {
         code_finding(codec, &record->finding.finding);
         break;
     case RECORD_RESULT_CHECK: code_result_check(codec, &record->result_check); break;
+    case RECORD_STUDY:
+    case RECORD_PASSED_OVER:
     case RECORD_NOTE: TEXT(codec, record->note); break;
     case RECORD_ERROR: code_error(codec, &record->error); break;
     case RECORD_SOURCE: code_source(codec, &record->source); break;

@@ -14,6 +14,8 @@ typedef enum {
     RECORD_NOTE,
     RECORD_ERROR,
     RECORD_SOURCE,
+    RECORD_STUDY,       /* JSON text: members of the report that tell of one launch in detail */
+    RECORD_PASSED_OVER, /* why a launch was not the one to study */
 } RecordKind;
 
 typedef struct {
@@ -62,7 +64,7 @@ typedef struct {
         LaunchRecord launch;
         FindingRecord finding;
         ResultCheck result_check;
-        const char *note;
+        const char *note; /* also for the other records that are one text */
         GsError error;
         SourceRecord source;
     };

@@ -197,6 +197,10 @@ static void add_record(void *context, const Record *record) {
     case RECORD_LAUNCH: add_launch(report, &record->launch); break;
     case RECORD_FINDING: add_finding(report, &record->finding); break;
     case RECORD_RESULT_CHECK: add_result_check(report, record->result_check); break;
+    case RECORD_STUDY: report->study = report->study ? report->study : json_loads(record->note, 0, NULL); break;
+    case RECORD_PASSED_OVER:
+        report->passed_over = report->passed_over ? report->passed_over : keep_text(report, record->note);
+        break;
     case RECORD_NOTE: report_add_note(report, "%s", record->note); break;
     case RECORD_ERROR: report_add_error(report, &record->error); break;
     case RECORD_SOURCE: add_source(report, record->source); break;
@@ -218,6 +222,7 @@ void report_free(Report *report) {
     map_free(&report->notes);
     map_free(&report->errors);
     map_free(&report->sources);
+    json_decref(report->study);
     arena_free(&report->arena);
     *report = (Report){0};
 }

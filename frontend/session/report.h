@@ -47,9 +47,11 @@ typedef struct {
     u64 findings_left_out;
     ResultTally results[RESULT_DIFFERENT + 1];
     VEC(ResultCheck) differences;
-    Map notes;   /* the keys */
-    Map errors;  /* to GsError */
-    Map sources; /* file name to SourceRecord */
+    Map notes;               /* the keys */
+    Map errors;              /* to GsError */
+    Map sources;             /* file name to SourceRecord */
+    json_t *study;           /* the first */
+    const char *passed_over; /* likewise */
     Arena arena;
 } Report;
 

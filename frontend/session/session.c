@@ -2,6 +2,7 @@
 
 #include "frontend/clock.h"
 #include "frontend/map.h"
+#include "frontend/session/exploring.h"
 #include "frontend/session/journal.h"
 #include "frontend/session/progress.h"
 
@@ -30,6 +31,8 @@ struct Session {
     const Arrays *given_arrays;
     Arrays arrays;
     SourceNames names;
+    u64 selected_launches;
+    bool has_studied;
     f64 progress_shown_at; /* 0 when no progress line stands */
 };
 
@@ -39,6 +42,7 @@ struct SessionLaunch {
     const Program *program;
     const KnownKernel *kernel;
     Run *run;
+    Machine *machine; /* if the launch follows a schedule; it owns the run */
     f64 started_at;
     bool announced, ended;
 };
@@ -137,17 +141,71 @@ static const KnownKernel *introduce_kernel(Session *session, const Program *prog
     return kernel;
 }
 
+/* Takes the JSON. */
+static void add_study(Session *session, const char *key, json_t *json) {
+    json_t *members = json_pack("{s:o}", key, json);
+    char *text = json_dumps(members, JSON_COMPACT);
+    journal_append(&session->journal, &(Record){RECORD_STUDY, .note = text});
+    free(text);
+    json_decref(members);
+}
+
+static Subject subject_of(Session *session, const Launch *launch) {
+    return (Subject){session->device, launch, session_arrays(session, launch), session->selected_launches + 1};
+}
+
+GsStatus session_explore(Session *session, const Launch *launch, const ExploreRequest *request, GsError *err) {
+    Subject subject = subject_of(session, launch);
+    Findings findings = {0};
+    json_t *exploration;
+    GS_TRY(exploring_run(&subject, request, &exploration, &findings, err));
+    add_study(session, "exploration", exploration);
+    session_add_findings(session, kernel_program(launch->kernel)->functions[0].name, &findings);
+    return GS_OK;
+}
+
+static bool may_study_next(const Session *session) {
+    u32 wanted = session->options.launch;
+    return !session->has_studied && (!wanted || wanted == session->selected_launches + 1);
+}
+
+/* Whatever comes of it, the launch then runs as usual. */
+static void explore_if_it_fits(Session *session, const Launch *launch) {
+    Subject subject = subject_of(session, launch);
+    GsError err;
+    session->has_studied = exploring_fits(&subject, &session->options.explore, &err) == GS_OK;
+    if (!session->has_studied) {
+        gs_context(&err, "%s", kernel_program(launch->kernel)->functions[0].name);
+        journal_append(&session->journal, &(Record){RECORD_PASSED_OVER, .note = err.message});
+    } else if (session_explore(session, launch, &session->options.explore, &err) != GS_OK) {
+        session_add_error(session, &err);
+    }
+}
+
+static GsStatus start_run(SessionLaunch *started, GsError *err) {
+    Session *session = started->session;
+    const SessionOptions *options = &session->options;
+    bool studies = started->kernel->selected && may_study_next(session);
+    if (studies && options->analysis == ANALYSIS_EXPLORE)
+        explore_if_it_fits(session, &started->launch);
+    session->selected_launches += started->kernel->selected;
+    if (!studies || !options->schedule[0])
+        return run_start(session->device, &started->launch, &started->run, err);
+    session->has_studied = true;
+    GS_TRY(schedule_follow(session->device, &started->launch, options->schedule, &started->machine, err));
+    started->run = machine_run(started->machine);
+    add_study(session, "schedule", json_string(options->schedule));
+    session_add_note(session, "the schedule runs lanes one at a time, which shows in the counts of warps and requests");
+    return GS_OK;
+}
+
 GsStatus session_start(Session *session, const Launch *launch, SessionLaunch **out, GsError *err) {
     const Program *program = kernel_program(launch->kernel);
-    Run *run;
-    GS_TRY(run_start(session->device, launch, &run, err));
-    *out = NEW(SessionLaunch);
-    **out = (SessionLaunch){.session = session,
-                            .launch = *launch,
-                            .program = program,
-                            .kernel = introduce_kernel(session, program),
-                            .run = run,
-                            .started_at = clock_seconds()};
+    SessionLaunch started = {
+        .session = session, .launch = *launch, .program = program, .kernel = introduce_kernel(session, program)};
+    GS_TRY(start_run(&started, err));
+    started.started_at = clock_seconds();
+    *(*out = NEW(SessionLaunch)) = started;
     return GS_OK;
 }
 
@@ -241,7 +299,10 @@ void session_finish(SessionLaunch *launch) {
 void session_release(SessionLaunch *launch) {
     if (!launch)
         return;
-    run_destroy(launch->run);
+    if (launch->machine)
+        machine_destroy(launch->machine);
+    else
+        run_destroy(launch->run);
     free(launch);
 }
 

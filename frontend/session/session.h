@@ -36,6 +36,9 @@ GsStatus session_execute(Session *session, const Launch *launch, SessionLaunch *
 /* The same in slices, for a launch that launch_validate has passed. Several may be under way. */
 GsStatus session_start(Session *session, const Launch *launch, SessionLaunch **out, GsError *err);
 
+/* Reports every outcome that a valid launch could have, and leaves memory as it was. */
+GsStatus session_explore(Session *session, const Launch *launch, const ExploreRequest *request, GsError *err);
+
 /* run_advance, with progress shown. Past the timeout it aborts the launch and returns RUN_FINISHED. */
 RunState session_advance(SessionLaunch *launch, f64 seconds);
 

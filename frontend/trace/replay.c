@@ -141,11 +141,31 @@ static GsStatus conclude(Replay *replay, const json_t *entry, u32 index, Session
     return run->faulted ? GS_OK : report_results(replay, entry, index, run, err);
 }
 
+/* A launch that cannot be explored is still compared in all else. */
+static void explore_measured(Replay *replay, const json_t *entry) {
+    const json_t *watched = json_object_get(json_object_get(json_object_get(entry, "hardware"), "outcomes"), "watch");
+    ExploreRequest request = {0};
+    Findings invalid = {0};
+    GsError err;
+    GsStatus status = GS_OK;
+    for (size_t i = 0; i < json_array_size(watched) && status == GS_OK; i++)
+        if (json_is_string(json_array_get(watched, i)))
+            status = explore_request_watch(&request, json_string_value(json_array_get(watched, i)), &err);
+    if (status == GS_OK && request.watch_count &&
+        launch_validate(replay->stage.device, &replay->stage.launch, &invalid) == LAUNCH_VALID)
+        status = session_explore(replay->session, &replay->stage.launch, &request, &err);
+    if (status != GS_OK)
+        session_add_note(replay->session, "the possible outcomes are unknown: %s", err.message);
+    findings_free(&invalid);
+}
+
 static GsStatus run_staged(Replay *replay, const json_t *entry, u32 index, GsError *err) {
     Stage *stage = &replay->stage;
     PendingLaunch *pending = NULL;
     SessionLaunch *launch = NULL;
     quote_sources(replay);
+    if (session_options(replay->session)->explores_measured)
+        explore_measured(replay, entry);
     if (replay->writer) {
         TracedLaunch traced = traced_launch(stage->module->ptx, &stage->launch, 0);
         GS_TRY(trace_before_launch(replay->writer, &traced, simulated_memory(stage->device), &pending, err));

@@ -61,15 +61,17 @@ GsStatus watch_resolve(const Arrays *arrays, const Memory *memory, const char *t
     return GS_OK;
 }
 
+json_t *watch_value_json(const Element *element, u64 bits) {
+    json_t *number = element_to_json(element, bits);
+    return number ? number : json_text(element_text(element, bits).text);
+}
+
 json_t *watch_values_json(const Watch *watches, u32 count, const u8 *bytes) {
     json_t *values = json_object();
     for (const Watch *watch = watches; watch < watches + count; watch++) {
         json_t *list = json_array();
-        for (u64 i = 0; i < watch->count; i++, bytes += watch->element->bytes) {
-            u64 bits = element_load(watch->element, bytes);
-            json_t *number = element_to_json(watch->element, bits);
-            json_array_append_new(list, number ? number : json_text(element_text(watch->element, bits).text));
-        }
+        for (u64 i = 0; i < watch->count; i++, bytes += watch->element->bytes)
+            json_array_append_new(list, watch_value_json(watch->element, element_load(watch->element, bytes)));
         json_object_set_new(values, watch->name, list);
     }
     return values;

@@ -17,5 +17,8 @@ GsStatus watch_resolve(const Arrays *arrays, const Memory *memory, const char *t
 /* Whether there is an array of that name, whatever the range. */
 bool watch_names_array(const Arrays *arrays, const char *text);
 
+/* A number, or text for what JSON has no number for. */
+json_t *watch_value_json(const Element *element, u64 bits);
+
 /* The watched values as {"NAME": [...], ...}, from their bytes laid end to end. */
 json_t *watch_values_json(const Watch *watches, u32 count, const u8 *bytes);

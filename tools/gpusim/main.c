@@ -27,7 +27,12 @@ static const Command commands[] = {
      "  sources              gpusim run main.cu kernels.cu --nvcc-flags -O3 -- 1000\n"
      "  a program            gpusim run ./tests -- --fast    (built with nvcc -cudart shared)\n"
      "  any other command    gpusim run make -- test\n",
-     SIMULATION_OPTIONS, command_run},
+     SIMULATION_OPTIONS | OPTIONS_SCHEDULE, command_run},
+    {"explore", "TARGET --watch NAME [OPTION...] [-- ARGUMENT...]", "list every outcome that a launch's races can have",
+     "Finds all final values of the watched memory, each with a schedule that 'gpusim run --schedule' repeats.\n"
+     "NAME is a pointer parameter (by position: arg0, arg1...) or a __device__ variable. NAME[I] and\n"
+     "NAME[FROM:TO] are parts of it. Past its budget, the search samples schedules and says so.\n",
+     SIMULATION_OPTIONS | OPTIONS_EXPLORE, command_explore},
     {"graph", "TARGET -o FILE [OPTION...] [-- ARGUMENT...]", "run, and draw where a kernel's warps split and rejoin",
      "Runs TARGET as 'gpusim run' does, and draws the control flow of one kernel with its source text.\n"
      "Of the kernels that --kernel selects, it draws the one whose warps split most often.\n",

@@ -117,6 +117,38 @@ static GsStatus add_watch(Request *request, const char *value, GsError *err __at
     return GS_OK;
 }
 
+static GsStatus set_launch(Request *request, const char *value, GsError *err) {
+    return parse_u32(value, 1, UINT32_MAX, &request->session.launch, err);
+}
+
+static GsStatus set_model(Request *request, const char *value, GsError *err) {
+    bool is_sc = strcasecmp(value, "sc") == 0;
+    request->session.explore.model = is_sc ? MODEL_SC : MODEL_PTX;
+    return is_sc || strcasecmp(value, "ptx") == 0 ? GS_OK
+                                                  : gs_fail(err, GS_BAD_INPUT, "'%s' is neither ptx nor sc", value);
+}
+
+static GsStatus set_budget(Request *request, const char *value, GsError *err) {
+    enum { MILLION = 1000 * 1000 };
+    GS_TRY(parse_number(value, 1, MILLION, &request->session.explore.budget, err));
+    request->session.explore.budget *= MILLION;
+    return GS_OK;
+}
+
+static GsStatus set_loads(Request *request, const char *value, GsError *err) {
+    ExploreRequest *explore = &request->session.explore;
+    const char *colon = strrchr(value, ':');
+    snprintf(explore->loads_file, sizeof explore->loads_file, "%.*s", colon ? (int)(colon - value) : 0, value);
+    return parse_u32(colon ? colon + 1 : value, 1, INT32_MAX, &explore->loads_line, err);
+}
+
+static GsStatus set_schedule(Request *request, const char *value, GsError *err) {
+    size_t room = sizeof request->session.schedule;
+    if ((size_t)snprintf(request->session.schedule, room, "%s", value) >= room)
+        return gs_fail(err, GS_BAD_INPUT, "a schedule has at most %zu bytes", room - 1);
+    return GS_OK;
+}
+
 /* An option without `apply` sets the field of Request at `offset`: a string if it takes a value, else a bool. */
 typedef struct {
     OptionGroup group;
@@ -143,6 +175,17 @@ static const Option options[] = {
      .apply = set_timeout},
     {OPTIONS_LAUNCHES, "kernel", "PATTERN", "only kernels whose name holds PATTERN, which may use * ? and []",
      .apply = set_kernel},
+    {OPTIONS_EXPLORE, "watch", "NAME", "an array or variable whose final values make an outcome; may be repeated",
+     .apply = add_watch},
+    {OPTIONS_EXPLORE, "loads", "[FILE:]LINE", "list the values that the loads on that line may return",
+     .apply = set_loads},
+    {OPTIONS_EXPLORE, "model", "MODEL", "ptx (default): all that the PTX memory model allows; sc: interleavings only",
+     .apply = set_model},
+    {OPTIONS_EXPLORE, "budget", "N", "sample after N million steps, which take about N/20 seconds (default 40)",
+     .apply = set_budget},
+    {OPTIONS_SCHEDULE, "schedule", "SCHEDULE", "repeat an outcome that 'gpusim explore' found", .apply = set_schedule},
+    {OPTIONS_EXPLORE | OPTIONS_SCHEDULE, "launch", "N",
+     "which of the selected launches, from 1 (default: the first that fits)", .apply = set_launch},
     {OPTIONS_BUILD, "nvcc-flags", "FLAGS", "more flags for nvcc, such as '-O3 -Iinclude -DN=64'",
      .apply = add_nvcc_flags},
     {OPTIONS_BUILD, "rdc", NULL, "link device code across files (nvcc's -rdc=true)", .apply = add_rdc},

@@ -17,6 +17,8 @@ typedef enum {
     OPTIONS_MEASURE = 1 << 7,
     OPTIONS_COMPARE = 1 << 8,
     OPTIONS_ANNOTATE = 1 << 9,
+    OPTIONS_EXPLORE = 1 << 16,
+    OPTIONS_SCHEDULE = 1 << 17,
 } OptionGroup;
 
 /* argv[0] is the command's name. Options may stand before or after the targets. */

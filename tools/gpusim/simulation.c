@@ -61,6 +61,20 @@ static void add_closing_notes(Simulation *simulation) {
         report_add_note(report, "%s never called gpusim's CUDA runtime", simulation->request->targets.items[0]);
 }
 
+static void check_study(Simulation *simulation) {
+    Report *report = &simulation->report;
+    const SessionOptions *options = &simulation->request->session;
+    bool wanted = options->analysis == ANALYSIS_EXPLORE || options->schedule[0];
+    if (!wanted || report->study || report->errors.count || interruption())
+        return;
+    GsError err;
+    if (report->passed_over)
+        gs_fail(&err, GS_BAD_INPUT, "%s", report->passed_over);
+    else
+        gs_fail(&err, GS_BAD_INPUT, "there was no launch %u to look at", MAX(options->launch, 1));
+    report_add_error(report, &err);
+}
+
 static void execute(Simulation *simulation, Recording *recording) {
     GsError err;
     f64 start = clock_seconds();
@@ -77,6 +91,7 @@ static void execute(Simulation *simulation, Recording *recording) {
     if (recording && recording_end(recording, cut_short, &simulation->saved, &err) != GS_OK)
         report_add_error(&simulation->report, &err);
     add_closing_notes(simulation);
+    check_study(simulation);
 }
 
 GsStatus simulation_run(Request *request, Simulation *simulation, GsError *err) {

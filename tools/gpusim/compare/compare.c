@@ -20,6 +20,7 @@ typedef struct {
     json_t *measured; /* for each launch {"launch": POSITION}, with its "hardware" if it has any */
     size_t next;
     json_t *launches;
+    json_t *study; /* of the next launch */
     GsError mismatch;
 } Pairing;
 
@@ -74,6 +75,10 @@ static bool may_be_same_kernel(const char *theirs, const char *ours) {
 
 static void pair_launch(void *context, const Record *record) {
     Pairing *pairing = context;
+    if (record->kind == RECORD_STUDY) {
+        json_decref(pairing->study);
+        pairing->study = json_loads(record->note, 0, NULL);
+    }
     const KernelReport *kernel =
         record->kind == RECORD_LAUNCH ? report_kernel_of(pairing->report, &record->launch) : NULL;
     const json_t *measured = kernel ? json_array_get(pairing->measured, pairing->next++) : NULL;
@@ -85,6 +90,8 @@ static void pair_launch(void *context, const Record *record) {
         gs_fail(&pairing->mismatch, GS_BAD_INPUT, "launch %zu is of %s, but in %s it is of %s", pairing->next - 1,
                 kernel->name, pairing->request->nsight_path, their_name);
     json_t *simulated = json_report_launch(kernel, &record->launch);
+    json_object_update(simulated, pairing->study);
+    json_object_clear(pairing->study);
     json_t *comparison = comparison_of_launch(simulated, hardware);
     json_object_set(comparison, "launch", json_object_get(measured, "launch"));
     json_array_append_new(pairing->launches, comparison);
@@ -149,6 +156,7 @@ static json_t *compare_target(Request request) {
     Simulation simulation;
     GsError err;
     Pairing pairing = {&request, &simulation.report, .measured = json_array(), .launches = json_array()};
+    request.session.explores_measured = true;
     GsStatus status = simulation_run(&request, &simulation, &err);
     bool ran = status == GS_OK && !simulation.report.errors.count && !interruption();
     if (ran)
@@ -157,6 +165,7 @@ static json_t *compare_target(Request request) {
         diagnose(&err);
     diagnose_all(&simulation.report, request.shows_all);
     json_t *target = ran && status == GS_OK ? target_json(&simulation, pairing.launches) : NULL;
+    json_decref(pairing.study);
     json_decref(pairing.measured);
     json_decref(pairing.launches);
     simulation_free(&simulation);

@@ -1,6 +1,7 @@
 #include "tools/gpusim/compare/table.h"
 
 #include "frontend/hardware/comparison.h"
+#include "frontend/json.h"
 #include "frontend/path.h"
 #include "frontend/text.h"
 
@@ -9,11 +10,6 @@
 #define COLUMNS "  %-38s %18s %18s %8s"
 
 enum { LAUNCHES_SHOWN = 4, OUTCOMES_SHOWN = 12 };
-
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
 
 static f64 number_at(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
@@ -35,8 +31,8 @@ static void print_counter(Page *page, const json_t *row) {
     char error[32] = "exact";
     if (number_at(row, "error") != 0)
         snprintf(error, sizeof error, "%+.1f%%", 100 * number_at(row, "error"));
-    page_print(page, COLUMNS, text_at(row, "counter"), count_at(row, "simulated").text, count_at(row, "hardware").text,
-               error);
+    page_print(page, COLUMNS, json_text_at(row, "counter"), count_at(row, "simulated").text,
+               count_at(row, "hardware").text, error);
     if (number_at(row, "lowest") != number_at(row, "highest"))
         page_print(page, "  (%s to %s)", count_at(row, "lowest").text, count_at(row, "highest").text);
     end_row(page, row);
@@ -60,7 +56,8 @@ static bool print_branch(Page *page, const json_t *row, bool all) {
         return false;
     char place[96];
     if (json_object_get(row, "file"))
-        snprintf(place, sizeof place, "splits at %.40s:%.0f", path_name(text_at(row, "file")), number_at(row, "line"));
+        snprintf(place, sizeof place, "splits at %.40s:%.0f", path_name(json_text_at(row, "file")),
+                 number_at(row, "line"));
     else
         snprintf(place, sizeof place, "splits at PTX line %.0f", number_at(row, "ptx_line"));
     const char *verdict = comparison_agrees(row) ? "varies" : "";
@@ -73,21 +70,25 @@ static bool print_branch(Page *page, const json_t *row, bool all) {
 static void print_outcomes(Page *page, const json_t *outcomes, bool all) {
     const json_t *seen = json_object_get(outcomes, "seen");
     size_t count = json_array_size(seen), shown = all ? count : MIN(count, OUTCOMES_SHOWN);
-    page_print_styled(page, STYLE_HEADING, COLUMNS "\n", "outcomes on the GPU", "idle", "under stress", "");
+    page_print_styled(page, STYLE_HEADING, COLUMNS "\n", "outcomes on the GPU", "idle", "under stress", "simulator");
     for (size_t i = 0; i < shown; i++) {
         const json_t *row = json_array_get(seen, i);
         char *values = json_dumps(json_object_get(row, "values"), JSON_EMBED);
-        page_print(page, COLUMNS, values ? values : "", count_at(row, "idle").text, count_at(row, "stressed").text, "");
+        page_print(page, COLUMNS, values ? values : "", count_at(row, "idle").text, count_at(row, "stressed").text,
+                   json_text_at(row, "simulated"));
         end_row(page, row);
         free(values);
     }
     if (shown < count)
         page_print(page, "  and %zu more; --all shows them\n", count - shown);
+    if (json_object_get(outcomes, "possible"))
+        page_print(page, "  the GPU showed %zu of the %s that PTX allows\n", count,
+                   count_at(outcomes, "possible").text);
 }
 
 static void print_launch(Page *page, const json_t *launch, bool all) {
     page_print_styled(page, STYLE_HEADING, "\nlaunch %.0f: ", number_at(launch, "launch"));
-    page_end_line(page, STYLE_HEADING, text_at(launch, "kernel"));
+    page_end_line(page, STYLE_HEADING, json_text_at(launch, "kernel"));
     page_print(page, COLUMNS "\n", "", "simulator", "hardware", "error");
     size_t i, unsplit = 0;
     json_t *row;
@@ -106,10 +107,10 @@ void comparison_print(Page *page, const json_t *target, bool detailed, bool all)
     size_t i, count = json_array_size(launches), shown = 0;
     bool agrees = comparison_agrees(target);
     json_t *each;
-    page_print(page, "%s: %s launch%s, results %s, ", text_at(target, "target"), grouped(count).text,
-               count == 1 ? "" : "es", text_at(target, "results"));
+    page_print(page, "%s: %s launch%s, results %s, ", json_text_at(target, "target"), grouped(count).text,
+               count == 1 ? "" : "es", json_text_at(target, "results"));
     page_print_styled(page, agrees ? STYLE_GOOD : STYLE_ALARM, agrees ? "agrees" : "DIFFERS");
-    const char *gpu = text_at(json_array_get(launches, 0), "gpu");
+    const char *gpu = json_text_at(json_array_get(launches, 0), "gpu");
     page_print(page, " %s the %s\n", agrees ? "with" : "from", *gpu ? gpu : "hardware");
     json_array_foreach(json_object_get(target, "remarks"), i, each)
         if (detailed || !agrees)

@@ -22,7 +22,7 @@ static void set_text(json_t *object, const char *key, const char *text) {
 }
 
 static void set_dim3(json_t *object, const char *key, Dim3 dim) {
-    set(object, key, json_pack("[III]", (json_int_t)dim.x, (json_int_t)dim.y, (json_int_t)dim.z));
+    set(object, key, json_dim3(dim));
 }
 
 static json_t *add_object(json_t *array) {
@@ -208,6 +208,8 @@ json_t *json_report_overview(const Simulation *simulation, const KernelList *ker
     if (report->findings_left_out)
         set_number(root, "findings_left_out", report->findings_left_out);
     set(root, "results", results_json(report));
+    if (report->study)
+        json_object_update(root, report->study);
     json_t *notes = set_array(root, "notes");
     FOR_EACH(entry, &report->notes)
         json_array_append_new(notes, json_text(entry->key));
