@@ -4,13 +4,10 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     ADDRESS_ALIGNMENT = 512,
-    GUARD_BYTES = 64 << 10,      /* unmapped addresses between allocations */
-    LAZY_BYTES = 64 << 10,       /* from this size on, bytes come straight from the kernel */
-    HUGE_PAGE_LIMIT = 256 << 20, /* above this, sparse use is likely and huge pages would commit too much */
+    GUARD_BYTES = 64 << 10, /* unmapped addresses between allocations */
     REMEMBERED_FREES = 4096,
 };
 
@@ -31,22 +28,12 @@ Memory *memory_create(u64 base, u64 span) {
     return memory;
 }
 
-static u8 *acquire_bytes(u64 size) {
-    if (size < LAZY_BYTES)
-        return calloc_aligned(size);
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (bytes == MAP_FAILED)
-        return NULL;
-    if (size <= HUGE_PAGE_LIMIT)
-        madvise(bytes, size, MADV_HUGEPAGE);
-    return bytes;
-}
-
 static void release_bytes(Allocation *allocation) {
-    if (allocation->owns_bytes && allocation->size < LAZY_BYTES)
-        free(allocation->bytes);
-    else if (allocation->owns_bytes)
-        munmap(allocation->bytes, allocation->size);
+    if (allocation->release_observed)
+        allocation->release_observed(allocation->observed);
+    allocation->release_observed = NULL;
+    if (allocation->owns_bytes)
+        free_lazily(allocation->bytes, allocation->size);
     allocation->bytes = NULL;
     allocation->owns_bytes = false;
 }
@@ -102,7 +89,7 @@ GsStatus memory_map(Memory *memory, u64 address, u64 size, void *bytes, MemoryKi
     if (other)
         return gs_fail(err, GS_BAD_INPUT, "the allocations at 0x%" PRIx64 " and 0x%" PRIx64 " overlap", address,
                        other->address);
-    u8 *backing = bytes ? bytes : acquire_bytes(size);
+    u8 *backing = bytes ? bytes : calloc_lazily(size);
     if (!backing)
         return gs_fail(err, GS_NO_MEMORY, "the host has no room for %" PRIu64 " bytes of device memory", size);
 

@@ -25,6 +25,7 @@ typedef struct {
     char *name;     /* for reports; may be NULL */
     void *origin;   /* its creator's record of it, from malloc; freed when the allocation is forgotten */
     void *observed; /* an observer's state for these bytes */
+    void (*release_observed)(void *observed); /* called when the bytes go, unless it is NULL */
 } Allocation;
 
 typedef struct Memory Memory;

@@ -35,7 +35,8 @@ typedef struct Observer {
     void (*before_access)(void *self, Warp *warp, const Op *op, const Request *request);
     void (*after_access)(void *self, Warp *warp, const Op *op, const Request *request);
 
-    /* All the warp's unfinished lanes have come to a barrier; `waiters` are the warps that then go on. */
+    /* All the warp's unfinished lanes have come to a barrier: it is the op before that of each path that is
+     * PATH_AT_BARRIER, or with no such path before warp->op. `waiters` are the warps that then go on. */
     void (*barrier_reached)(void *self, Warp *warp, u32 number, BarrierKind kind, u32 lanes);
     void (*barrier_released)(void *self, Block *block, u32 number, u32 waiters);
 

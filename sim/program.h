@@ -149,6 +149,12 @@ enum {
     TRAIT_SYNCS_MEMORY = 32 /* OP_WARP: it orders its lanes' memory accesses, as __syncwarp does */
 };
 
+/* The start of a shared variable, or of one in the function's local memory. */
+typedef struct {
+    Space space; /* SPACE_GENERIC for none */
+    u32 offset;
+} VariableStart;
+
 typedef struct {
     Opcode opcode;
     Unit unit;
@@ -161,6 +167,7 @@ typedef struct {
     u32 line;     /* index into Program.lines */
     u32 location; /* index into Program.locations, or NO_INDEX */
     u32 ptx_line;
+    VariableStart names; /* the variable whose address its source instruction spells out */
     union {
         AluOp alu;
         struct {

@@ -3,6 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum {
+    LAZY_BYTES = 64 << 10,       /* from this size on, bytes come straight from the kernel */
+    HUGE_PAGE_LIMIT = 256 << 20, /* above this, sparse use is likely and huge pages would commit too much */
+};
 
 enum { ARENA_CHUNK_BYTES = 64 << 10, ARENA_ALIGNMENT = 16 };
 
@@ -15,6 +21,24 @@ static void *present(void *memory) {
     if (!memory)
         abort();
     return memory;
+}
+
+void *calloc_lazily(size_t size) {
+    if (size < LAZY_BYTES)
+        return calloc_aligned(size);
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (bytes == MAP_FAILED)
+        return NULL;
+    if (size <= HUGE_PAGE_LIMIT)
+        madvise(bytes, size, MADV_HUGEPAGE);
+    return bytes;
+}
+
+void free_lazily(void *bytes, size_t size) {
+    if (size < LAZY_BYTES)
+        free(bytes);
+    else if (bytes)
+        munmap(bytes, size);
 }
 
 void *must_calloc(size_t count, size_t size) {

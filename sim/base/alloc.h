@@ -13,6 +13,10 @@ enum { CACHE_LINE = 64 };
 /* Zeroed, on a cache line; NULL if the host has no memory left. */
 void *calloc_aligned(size_t bytes);
 
+/* Likewise, but a large one costs the host nothing until it is touched. */
+void *calloc_lazily(size_t size);
+void free_lazily(void *bytes, size_t size);
+
 void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *must_calloc_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
 void *must_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -81,8 +81,8 @@ HANDLER(execute_barrier) {
         warp->votes |= *(const u32 *)(regs + op->c) & warp->lanes;
     if (warp->path_count && paths_busy_lanes(warp))
         return paths_block(warp, op + 1, PATH_AT_BARRIER);
-    arrive(warp, kind, number, threads, warp->lanes);
     warp->op = op + 1;
+    arrive(warp, kind, number, threads, warp->lanes);
     return kind == BARRIER_ARRIVE ? op + 1 : NULL;
 }
 
@@ -91,8 +91,8 @@ HANDLER(execute_block_barrier) {
     if (UNLIKELY(warp->path_count))
         return execute_barrier(op, regs, warp);
     count_stretch(op, warp);
-    arrive(warp, BARRIER_SYNC, 0, 0, warp->lanes);
     warp->op = op + 1;
+    arrive(warp, BARRIER_SYNC, 0, 0, warp->lanes);
     return NULL;
 }
 

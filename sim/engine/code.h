@@ -161,6 +161,7 @@ struct Kernel {
     bool ordered;               /* some operation waits for its block's turn */
     bool plain;
     const struct Observer *observer;
+    void *observed; /* the observer's */
 };
 
 const Level *level_handlers(VectorLevel level);

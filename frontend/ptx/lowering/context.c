@@ -206,8 +206,16 @@ void emit_fault_if(Lowering *lw, Operand condition, Fault fault) {
     restore_guard(lw, guard);
 }
 
+/* nvcc merges a function's local arrays into one, and finds each by adding its offset to %SP or %SPL. */
+static VariableStart local_array_named(const PtxInstruction *in) {
+    bool names_one = in->operand_count == 3 && in->operands[2].kind == PTX_INTEGER && text_is(in->mnemonic, "add") &&
+                     (text_is(in->operands[1].text, "%SP") || text_is(in->operands[1].text, "%SPL"));
+    return names_one ? (VariableStart){SPACE_LOCAL, (u32)in->operands[2].bits} : (VariableStart){0};
+}
+
 void begin_instruction(Lowering *lw, const PtxInstruction *in, const PtxOperand *guard) {
     lw->in = in;
+    lw->names = local_array_named(in);
     lw->taken_modifiers = 0;
     lw->allows_wider_registers = false;
     lw->first_insn = lw->insns.count;
@@ -238,5 +246,7 @@ void end_instruction(Lowering *lw) {
     lw->guard = (Guard){0};
     if (lw->insns.count == lw->first_insn)
         emit(lw, (Insn){.opcode = OP_NOP});
+    for (u32 i = lw->first_insn; i < lw->insns.count; i++)
+        lw->insns.items[i].names = lw->names;
     lw->in = NULL;
 }

@@ -67,6 +67,7 @@ struct Lowering {
     u32 taken_modifiers; /* one bit for each */
     bool allows_wider_registers;
     Guard guard;
+    VariableStart names;
     u32 first_insn, first_temporary;
     VEC(Widening) widenings;
 };

@@ -116,7 +116,9 @@ Operand symbol_address(Lowering *lw, const PtxOperand *operand) {
     if (symbol->in_registers)
         note_address_taken(lw, operand);
     switch (symbol_space(lw, symbol)) {
-    case SPACE_SHARED: return imm64(place_shared(lw, symbol) + operand->bits);
+    case SPACE_SHARED:
+        lw->names = (VariableStart){SPACE_SHARED, place_shared(lw, symbol)};
+        return imm64(lw->names.offset + operand->bits);
     case SPACE_LOCAL: return add_offset(lw, special(SPECIAL_LOCAL_BASE, REG_64), symbol->offset + operand->bits);
     case SPACE_PARAM: return imm64(symbol->offset + operand->bits);
     default:
