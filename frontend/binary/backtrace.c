@@ -41,11 +41,16 @@ static bool is_named_in(const char *function, const char *stub) {
     return memmem(stub, strlen(stub), function, strcspn(function, "<")) != NULL;
 }
 
+/* In a program built with a sanitizer, our own call of backtrace passes through the sanitizer's wrapper. */
+static bool is_users_file(const char *file) {
+    return !is_system_header(file) && !strstr(file, "/sanitizer_common/");
+}
+
 static void consider(Search *search, Frame frame) {
     bool is_stub = strstr(frame.function, STUB_MARK) != NULL;
     bool is_kernel = search->stub && is_named_in(frame.function, search->stub);
     search->stub = is_stub ? frame.function : NULL;
-    if (!search->found.file && frame.file && frame.line && !is_stub && !is_kernel && !is_system_header(frame.file))
+    if (!search->found.file && frame.file && frame.line && !is_stub && !is_kernel && is_users_file(frame.file))
         search->found = frame;
 }
 
