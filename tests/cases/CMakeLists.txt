@@ -1,6 +1,12 @@
 # Each case of each JSON file here is one test.
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
+# Our CUDA libraries need AddressSanitizer's run-time loaded first, so nvcc links it into the programs.
+# Some of those crash on purpose.
+if(GPUSIM_SANITIZE MATCHES address)
+  set(environment NVCC_APPEND_FLAGS=-Xlinker=--no-as-needed,-lasan ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0)
+endif()
+
 file(GLOB files CONFIGURE_DEPENDS *.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 foreach(file ${files})
@@ -12,6 +18,6 @@ foreach(file ${files})
     string(JSON name GET "${cases}" ${index} name)
     add_test(NAME "${topic}: ${name}"
              COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/run_case.py ${file} ${index} --build ${PROJECT_BINARY_DIR})
-    set_tests_properties("${topic}: ${name}" PROPERTIES SKIP_RETURN_CODE 77)
+    set_tests_properties("${topic}: ${name}" PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
   endforeach()
 endforeach()
