@@ -35,6 +35,9 @@ typedef struct Observer {
     void (*before_access)(void *self, Warp *warp, const Op *op, const Request *request);
     void (*after_access)(void *self, Warp *warp, const Op *op, const Request *request);
 
+    /* For each texel that a lane of the instruction at warp->op reads. */
+    void (*texel_read)(void *self, Warp *warp, const TexelPlace *place);
+
     /* All the warp's unfinished lanes have come to a barrier: it is the op before that of each path that is
      * PATH_AT_BARRIER, or with no such path before warp->op. `waiters` are the warps that then go on. */
     void (*barrier_reached)(void *self, Warp *warp, u32 number, BarrierKind kind, u32 lanes);

@@ -89,6 +89,14 @@ typedef enum {
 
 enum { MAX_ACCESS_ELEMENTS = 8, MAX_ACCESS_BYTES = 32 };
 
+/* Access.hints, which change what an access costs and not what it does. */
+enum {
+    HINT_READ_ONLY = 1, /* the kernel never writes what it loads */
+    HINT_PAST_L1 = 2,
+    HINT_ASYNC = 4, /* the load of an asynchronous copy, or the store that follows it */
+    HINT_ROWS = 8,  /* each group of 8 lanes accesses the rows of one matrix */
+};
+
 /* The address is src[0] + offset. src[0] is a REG_64, or a REG_32 for shared, local and parameter addresses.
  * Elements of 8 bytes are REG_64 and narrower ones REG_32; a load extends to 32 bits. */
 typedef struct {
@@ -97,6 +105,7 @@ typedef struct {
     Scope scope;
     u8 element_bytes, elements; /* powers of two; the address must be a multiple of their product */
     bool sign_extends;
+    u8 hints;
     s64 offset;
     AtomicKind atomic;
     /* An atomic's new value for one element, from {old value, operand, second operand if any}. A 128-bit
@@ -141,12 +150,13 @@ typedef enum {
 
 /* Insn.traits */
 enum {
-    TRAIT_APPROXIMATE = 1,  /* the result may differ from the hardware's in its last bits */
-    TRAIT_UNREPEATABLE = 2, /* the result differs between runs on hardware: clocks, heap addresses, SM numbers */
-    TRAIT_MEMBER_MASK = 4,  /* OP_WARP: src[0] names the lanes that execute it together, and it waits for them */
-    TRAIT_ORDERED = 8,      /* OP_WARP: it changes state that blocks share, so it runs in the launch's fixed order */
-    TRAIT_EFFECT = 16,      /* OP_WARP: it runs even if no result is used */
-    TRAIT_SYNCS_MEMORY = 32 /* OP_WARP: it orders its lanes' memory accesses, as __syncwarp does */
+    TRAIT_APPROXIMATE = 1,   /* the result may differ from the hardware's in its last bits */
+    TRAIT_UNREPEATABLE = 2,  /* the result differs between runs on hardware: clocks, heap addresses, SM numbers */
+    TRAIT_MEMBER_MASK = 4,   /* OP_WARP: src[0] names the lanes that execute it together, and it waits for them */
+    TRAIT_ORDERED = 8,       /* OP_WARP: it changes state that blocks share, so it runs in the launch's fixed order */
+    TRAIT_EFFECT = 16,       /* OP_WARP: it runs even if no result is used */
+    TRAIT_SYNCS_MEMORY = 32, /* OP_WARP: it orders its lanes' memory accesses, as __syncwarp does */
+    TRAIT_KEEPS_LOOP = 64,   /* it starts a loop that the assembler is told not to unroll */
 };
 
 /* The start of a shared variable, or of one in the function's local memory. */
@@ -186,6 +196,10 @@ typedef struct {
             u32 count;
         } table;
         u32 callee;
+        struct { /* what an OP_NOP does about asynchronous copies, which only time shows */
+            bool commits, waits;
+            u32 groups_left;
+        } copies;
     };
 } Insn;
 

@@ -148,6 +148,10 @@ bool warp_call_read(const WarpCall *call, u32 lane, u64 address, void *out, size
     return true;
 }
 
+void warp_call_note_texel(const WarpCall *call, const TexelPlace *place) {
+    NOTIFY(call->warp->observer, texel_read, call->warp, place);
+}
+
 void warp_call_print(const WarpCall *call, const char *text, size_t length) {
     static const char notice[] = "\n[gpusim: the rest of this launch's output is dropped, past 256 MiB]\n";
     Run *run = call->warp->block->worker->run;

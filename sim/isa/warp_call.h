@@ -32,6 +32,14 @@ typedef void (*WarpFn)(const WarpCall *call);
 /* Copies from a generic address as `lane` sees it; false if the range is not all readable. Counts nothing. */
 bool warp_call_read(const WarpCall *call, u32 lane, u64 address, void *out, size_t size);
 
+typedef struct {
+    u64 image, pitch; /* its first row's address, and the bytes from one row to the next; 0 if it has one row */
+    u64 row, byte;
+} TexelPlace;
+
+/* Tells an observer, if there is one. */
+void warp_call_note_texel(const WarpCall *call, const TexelPlace *place);
+
 /* Appends to the launch's printed output. Needs TRAIT_ORDERED. */
 void warp_call_print(const WarpCall *call, const char *text, size_t length);
 

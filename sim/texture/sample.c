@@ -70,6 +70,10 @@ ALWAYS_INLINE void fetch(const Binding *binding, const Request *request, u32 lev
     const Image *image = &binding->texture->image;
     bool in_border = x == IN_BORDER || y == IN_BORDER || slice == IN_BORDER;
     const u8 *texel = in_border ? NULL : row_at(binding, level, shape, (u64)y, (u64)slice) + x * texel_bytes(image);
+    if (texel && binding->call->device->observer)
+        warp_call_note_texel(binding->call,
+                             &(TexelPlace){image->levels[level].address, image->height ? image->levels[level].pitch : 0,
+                                           (u64)slice * shape.y + (u64)y, (u64)x * texel_bytes(image)});
     for (u32 channel = 0; channel < image->channels; channel++) {
         u16 half = 0;
         if (!texel)

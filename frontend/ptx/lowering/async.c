@@ -125,6 +125,7 @@ static void lower_copy(Lowering *lw, const PtxInstruction *in) {
     }
     Target to = target_at(lw, &in->operands[0], SPACE_SHARED, 4, size / 4);
     Target from = target_at(lw, &in->operands[1], SPACE_GLOBAL, 4, size / 4);
+    to.access.hints = from.access.hints = HINT_ASYNC | (caches_all ? 0 : HINT_PAST_L1);
     const PtxOperand *limit = &in->operands[3];
     bool reads_all = count == 3 || (limit->kind == PTX_INTEGER && limit->bits == size);
     Operand words[4];
@@ -187,12 +188,17 @@ void lower_cp(Lowering *lw, const PtxInstruction *in) {
     bool bulk = take_modifier(lw, "bulk");
     if (take_modifier(lw, "reduce tensor")) {
         refuse_instruction(lw);
-    } else if (take_modifier(lw, "commit_group wait_all")) {
-        expect_operands(lw, 0);
+    } else if (take_modifier(lw, "commit_group")) {
+        if (expect_operands(lw, 0))
+            emit(lw, (Insn){.opcode = OP_NOP, .copies = {.commits = true}});
+    } else if (take_modifier(lw, "wait_all")) {
+        if (expect_operands(lw, 0))
+            emit(lw, (Insn){.opcode = OP_NOP, .copies = {.commits = true, .waits = true}});
     } else if (take_modifier(lw, "wait_group")) {
         take_modifier(lw, "read");
         if (expect_operands(lw, 1))
-            literal(lw, &in->operands[0], UINT32_MAX);
+            emit(lw, (Insn){.opcode = OP_NOP,
+                            .copies = {.waits = true, .groups_left = literal(lw, &in->operands[0], UINT32_MAX)}});
     } else if (bulk && take_modifier(lw, "prefetch")) {
         require_one_of(lw, "L2");
         require_one_of(lw, "global");

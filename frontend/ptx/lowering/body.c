@@ -93,7 +93,7 @@ static void parse_directive(Lowering *lw) {
         return;
     }
     if (accept_dotted(lexer, "pragma")) {
-        parse_pragma(lexer);
+        lw->keeps_loop |= parse_pragma(lexer);
         return;
     }
     Symbol specifiers = {.linkage = parse_linkage(lexer)};

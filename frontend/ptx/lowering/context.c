@@ -116,6 +116,8 @@ Insn *emit(Lowering *lw, Insn insn) {
     insn.dst = keep_operands(lw, insn.dst, insn.dst_count);
     insn.src = keep_operands(lw, insn.src, insn.src_count);
     insn.weight = lw->in && lw->insns.count == lw->first_insn;
+    insn.traits |= lw->keeps_loop ? TRAIT_KEEPS_LOOP : 0;
+    lw->keeps_loop = false;
     insn.location = lw->location;
     insn.ptx_line = lw->ptx_line;
     insn.line = lw->in ? line_of(&decoder->lines, lw->symbol->unit, lw->location, lw->ptx_line) : NO_INDEX;

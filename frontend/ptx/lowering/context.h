@@ -60,6 +60,7 @@ struct Lowering {
     Operand stack_top; /* the local address of the next alloca */
     u64 stack_end;     /* as an offset in the frame */
     u32 location;
+    bool keeps_loop; /* a pragma has asked it of the next instruction */
 
     /* The current instruction; `in` is NULL between instructions. */
     const PtxInstruction *in;

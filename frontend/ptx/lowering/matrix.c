@@ -23,7 +23,7 @@ static void lower_row_access(Lowering *lw, const PtxInstruction *in, bool stores
     require_type(lw, "b16");
     u32 count = 1U << require_one_of(lw, "x1 x2 x4");
     bool transposes = take_modifier(lw, "trans");
-    Access access = {.space = take_space(lw), .element_bytes = 4, .elements = 4};
+    Access access = {.space = take_space(lw), .element_bytes = 4, .elements = 4, .hints = HINT_ROWS};
     if (access.space != SPACE_GENERIC && access.space != SPACE_SHARED)
         refuse_instruction(lw);
     if (!expect_operands(lw, 2))

@@ -164,8 +164,9 @@ void lower_ld(Lowering *lw, const PtxInstruction *in) {
     Access access = {.space = take_space(lw)};
     PtxType type = take_shape(lw, MEMORY_TYPES, &access);
     take_consistency(lw, "weak volatile relaxed acquire", &access);
-    take_modifier(lw, "nc");
-    if (take_one_of(lw, "cv ca cg cs lu") == 0) /* fetches again each time */
+    int caching = take_one_of(lw, "cv cg ca cs lu");
+    access.hints = (take_modifier(lw, "nc") ? HINT_READ_ONLY : 0) | (caching == 1 ? HINT_PAST_L1 : 0);
+    if (caching == 0) /* fetches again each time */
         access.order = MAX(access.order, ORDER_VOLATILE);
     if (!expect_hinted_operands(lw, 2))
         return;

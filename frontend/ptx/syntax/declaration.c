@@ -167,11 +167,13 @@ static Dim3 parse_shape(Lexer *lexer) {
     return shape;
 }
 
-void parse_pragma(Lexer *lexer) {
+bool parse_pragma(Lexer *lexer) {
+    bool nounroll = false;
     do
-        expect_token(lexer, TOKEN_STRING, "a string");
+        nounroll |= text_is(expect_token(lexer, TOKEN_STRING, "a string"), "nounroll");
     while (accept_token(lexer, ','));
     expect_mark(lexer, ';');
+    return nounroll;
 }
 
 static void parse_function_directive(Lexer *lexer, Signature *signature) {

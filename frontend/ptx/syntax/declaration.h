@@ -72,5 +72,5 @@ void parse_declarator(Lexer *lexer, Arena *arena, Symbol *symbol);
 /* What follows .entry, .func or .callprototype, up to the body or semicolon. The symbol's kind must be set. */
 void parse_function_header(Lexer *lexer, Arena *arena, Symbol *symbol);
 
-/* What follows .pragma. */
-void parse_pragma(Lexer *lexer);
+/* What follows .pragma. Returns whether it forbids unrolling. */
+bool parse_pragma(Lexer *lexer);
