@@ -108,8 +108,8 @@ typedef struct {
     u8 hints;
     s64 offset;
     AtomicKind atomic;
-    /* An atomic's new value for one element, from {old value, operand, second operand if any}. A 128-bit
-     * compare-and-swap is two elements that are both written only if both match. */
+    /* An atomic's new value for one element, from {old value, operand, second operand if any, whether it lies in shared
+     * memory}. A 128-bit compare-and-swap is two elements that are both written only if both match. */
     LaneFn update;
     u32 modifiers;
 } Access;

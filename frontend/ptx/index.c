@@ -151,10 +151,12 @@ static void parse_top_level(Indexer *indexer) {
     if (accept_dotted(lexer, "version")) {
         expect_token(lexer, TOKEN_F64, "a version, such as 9.0");
     } else if (accept_dotted(lexer, "target")) {
-        do
-            if (text_is(expect_token(lexer, TOKEN_NAME, "a target, such as sm_90"), "map_f64_to_f32"))
+        do {
+            Text option = expect_token(lexer, TOKEN_NAME, "a target, such as sm_90");
+            indexer->unit->debug |= text_is(option, "debug");
+            if (text_is(option, "map_f64_to_f32"))
                 lexer_fail(lexer, GS_UNSUPPORTED, at, "the target option map_f64_to_f32 is not supported");
-        while (accept_token(lexer, ','));
+        } while (accept_token(lexer, ','));
     } else if (accept_dotted(lexer, "address_size")) {
         if (expect_u32(lexer) != 64)
             lexer_fail(lexer, GS_UNSUPPORTED, at, "only .address_size 64 is supported");

@@ -9,6 +9,7 @@ typedef struct SourceUnit {
     Map files;    /* .file number -> path */
     Text strings; /* the .debug_str section */
     Map string_labels;
+    bool debug; /* built with -G, so ptxas leaves its arithmetic as written */
 } SourceUnit;
 
 typedef VEC(Symbol *) Symbols;

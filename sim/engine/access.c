@@ -22,11 +22,13 @@ static bool swap_if_unchanged(u8 *at, u32 bytes, u64 old, u64 bits) {
     return __sync_bool_compare_and_swap((u16 *)at, (u16)old, (u16)bits);
 }
 
-static bool update_element(const OpDetail *detail, u8 *regs, u32 lane, u32 element, u8 *at, bool contended) {
+static bool update_element(const OpDetail *detail, u8 *regs, u32 lane, u32 element, u8 *at, Space space,
+                           bool contended) {
     const Access *access = &detail->insn->access;
     u32 bytes = access->element_bytes, first = ACCESS_DATA + element, second = first + access->elements;
     u64 sources[MAX_LANE_SOURCES] = {0, slot_read(regs, detail->src[first], lane),
-                                     second < detail->src_count ? slot_read(regs, detail->src[second], lane) : 0};
+                                     second < detail->src_count ? slot_read(regs, detail->src[second], lane) : 0,
+                                     space == SPACE_SHARED};
     u64 updated = 0;
     do {
         sources[0] = read_element(at, bytes);
@@ -87,7 +89,8 @@ bool apply_atomic(const Warp *warp, const OpDetail *detail, u8 *regs, const Requ
             changed |= compare_and_swap_128(detail, regs, lane, at);
         else
             for (u32 element = 0; element < access->elements; element++)
-                changed |= update_element(detail, regs, lane, element, at + element * access->element_bytes, contended);
+                changed |= update_element(detail, regs, lane, element, at + element * access->element_bytes,
+                                          request->space, contended);
     }
     return changed;
 }

@@ -11,14 +11,18 @@ typedef struct {
     const char *pattern;
     Batches batches;
     Map names;
+    bool apart; /* each case gets a batch of its own */
 } Collector;
 
-static Batch *batch_for(Batches *batches, Signature signature) {
+static Batch *batch_for(Collector *collector, Signature signature) {
+    Batches *batches = &collector->batches;
     Batch fresh = {0};
     for (u32 i = 1; i < signature.count; i++)
         fresh.sources[i - 1] = signature.types[i];
     FOR_EACH(batch, batches)
-        if (batch->cases.count < MAX_BATCH_CASES && batch->cases.items[0].result == signature.types[0] && memcmp(batch->sources, fresh.sources, sizeof fresh.sources) == 0)
+        if (!collector->apart && batch->cases.count < MAX_BATCH_CASES &&
+            batch->cases.items[0].result == signature.types[0] &&
+            memcmp(batch->sources, fresh.sources, sizeof fresh.sources) == 0)
             return batch;
     VEC_PUSH(batches, fresh);
     return &VEC_LAST(batches);
@@ -33,7 +37,7 @@ static void add_case(Collector *collector, const char *spelling, const char *var
         free(body);
         return;
     }
-    Batch *batch = batch_for(&collector->batches, signature);
+    Batch *batch = batch_for(collector, signature);
     VEC_PUSH(&batch->cases, (Case){name, body, signature.types[0]});
 }
 
@@ -43,9 +47,11 @@ static Signature with_result(Signature signature, PtxType result) {
 }
 
 static void add_video_cases(Collector *collector, const char *spelling, Form form) {
-    static const char *const PLAIN[] = {"d,a,b", "d,a.b1,b.h1", "d.h1,a.h0,b.b3,c", "d.b2,a,b.b0,c", NULL};
+    static const char *const PLAIN[] = {"d,a,b", "d,a.b1,b.h1", "d.h0,a.h0,b.b3,c", "d.b2,a,b.b0,c", NULL};
+    static const char *const SATURATED[] = {"d,a,b", "d,a.b1,b.h1", NULL};
     static const char *const SECONDARY[] = {"d,a,b,c", "d,a.h1,b.b2,c", NULL};
-    static const char *const MAD[] = {"d,a,b,c", "d,a.h1,b.b2,c", "d,-a.h0,b.h1,c", "d,a.b0,b,-c", "d,-a,-b.b1,c", NULL};
+    static const char *const MAD[] = {"d,a,b,c",     "d,a.h1,b.b2,c", "d,-a.h0,b.h1,c",
+                                      "d,a.b0,b,-c", "d,-a,-b.b1,c",  NULL};
     static const char *const HALVES[] = {"d,a,b,c", "d.h1,a.h03,b.h21,c", NULL};
     static const char *const BYTES[] = {"d,a,b,c", "d.b310,a.b0527,b.b6143,c", NULL};
     u32 elements = video_elements(form.mnemonic);
@@ -54,6 +60,7 @@ static void add_video_cases(Collector *collector, const char *spelling, Form for
                                   : elements == 2                  ? HALVES
                                   : secondary                      ? SECONDARY
                                   : form.mnemonic == MNEMONIC_vmad ? MAD
+                                  : form.words & WORD(sat)         ? SATURATED
                                                                    : PLAIN;
     for (; *operands; operands++)
         add_case(collector, spelling, *operands, form_signature(form), must_format("%s %s;", spelling, *operands));
@@ -152,7 +159,8 @@ static char *with_suffix(const char *text, const char *suffix) {
     const char *mark = strchr(text, '$');
     if (!mark)
         return must_strdup(text);
-    char *rest = with_suffix(mark + 1, suffix), *whole = must_format("%.*s%s%s", (int)(mark - text), text, suffix, rest);
+    char *rest = with_suffix(mark + 1, suffix),
+         *whole = must_format("%.*s%s%s", (int)(mark - text), text, suffix, rest);
     free(rest);
     return whole;
 }
@@ -160,7 +168,7 @@ static char *with_suffix(const char *text, const char *suffix) {
 /* Which of two f64 NaNs survives depends on the order that ptxas happens to give the sources. */
 static const char ONE_NAN[] = "setp.nan.f64 p, d, d; @p mov.b64 d, -1;";
 
-/* Sequences in which ptxas does or does not fuse. Each has a kernel to itself, or it would share its products. */
+/* Sequences in which ptxas does or does not fuse. */
 static void add_fusions(Collector *collector) {
     static const char *const SEQUENCES[][2] = {
         {"sum", "mul$ x, a, b; add$ d, c, x;"},
@@ -182,22 +190,38 @@ static void add_fusions(Collector *collector) {
         PtxType type;
     } TYPES[] = {{".f32", TYPE_f32}, {".ftz.f32", TYPE_f32}, {".f64", TYPE_f64},
                  {".f16", TYPE_f16}, {".f16x2", TYPE_f16x2}, {".bf16x2", TYPE_bf16x2}};
-    Batches all = collector->batches;
     for (u32 i = 0; i < COUNT_OF(SEQUENCES); i++) {
         for (u32 k = 0; k < COUNT_OF(TYPES); k++) {
             PtxType type = TYPES[k].type;
-            char *name = with_suffix("fusion$", TYPES[k].suffix), *steps = with_suffix(SEQUENCES[i][1], TYPES[k].suffix);
-            collector->batches = (Batches){0};
+            char *name = with_suffix("fusion$", TYPES[k].suffix),
+                 *steps = with_suffix(SEQUENCES[i][1], TYPES[k].suffix);
             add_case(collector, name, SEQUENCES[i][0], (Signature){{type, type, type, type, type}, 5},
                      must_format(".reg .b%u x, y, z; %s %s", type_bits(type), steps, type == TYPE_f64 ? ONE_NAN : ""));
-            FOR_EACH(batch, &collector->batches)
-                VEC_PUSH(&all, *batch);
-            VEC_FREE(&collector->batches);
             free(name);
             free(steps);
         }
     }
-    collector->batches = all;
+}
+
+/* Approximations of constants, which ptxas works out itself. */
+static void add_constants(Collector *collector) {
+    static const char *const SEQUENCES[][2] = {
+        {"literal-divisor", "div.approx.ftz.f32 d, a, 0f41100001;"},
+        {"divisor", "mov.f32 x, 0f42f70001; div.approx.f32 d, a, x;"},
+        {"divisor-fused", "mov.f32 x, 0f40e00000; div.full.ftz.f32 y, a, x; add.ftz.f32 d, y, b;"},
+        {"quotient-fused", "div.approx.ftz.f32 x, a, b; sub.ftz.f32 d, c, x;"},
+        {"rcp", "mov.f32 x, 0f3f8ccccd; rcp.approx.ftz.f32 y, x; mul.f32 d, a, y;"},
+        {"rsqrt", "mov.f32 x, 0f43000000; rsqrt.approx.f32 y, x; mul.f32 d, a, y;"},
+        {"sqrt", "sqrt.approx.f32 y, 0f40400000; mul.f32 d, a, y;"},
+        {"sine", "sin.approx.f32 x, 0f3f000000; cos.approx.ftz.f32 y, 0f3f000000; fma.rn.f32 d, a, x, y;"},
+        {"tanh", "tanh.approx.f32 y, 0f3f000000; mul.f32 d, a, y;"},
+        {"log", "mov.f32 x, 0f461c4000; lg2.approx.f32 y, x; mul.f32 x, y, 0f3f317218; add.f32 d, x, a;"},
+        {"power",
+         "lg2.approx.ftz.f32 x, 0f40400000; mul.ftz.f32 y, x, 0f3fa00000; ex2.approx.ftz.f32 x, y; mul.f32 d, a, x;"},
+    };
+    for (u32 i = 0; i < COUNT_OF(SEQUENCES); i++)
+        add_case(collector, "constant", SEQUENCES[i][0], (Signature){{TYPE_f32, TYPE_f32, TYPE_f32, TYPE_f32}, 4},
+                 must_format(".reg .f32 x, y; %s", SEQUENCES[i][1]));
 }
 
 Batches batches_matching(const char *pattern) {
@@ -205,7 +229,9 @@ Batches batches_matching(const char *pattern) {
     for (u32 row = 0; row < ROW_COUNT; row++)
         for_each_spelling(ROWS[row].spellings, add_form, &collector);
     add_atomics(&collector);
+    collector.apart = true; /* or ptxas would share products between them */
     add_fusions(&collector);
+    add_constants(&collector);
     map_free(&collector.names);
     return collector.batches;
 }

@@ -61,7 +61,8 @@ GsStatus run_on_gpu(const Job *job, GsError *err) {
     CALL(cuMemAlloc_v2, &out, job->out_size);
     CALL(cuMemcpyHtoD_v2, in, job->in, job->in_size);
     CALL(cuMemsetD8_v2, out, 0, job->out_size);
-    CALL(cuLaunchKernel, kernel, job->threads / BLOCK_THREADS, 1, 1, BLOCK_THREADS, 1, 1, 0, NULL, (void *[]){&in, &out}, NULL);
+    CALL(cuLaunchKernel, kernel, job->threads / BLOCK_THREADS, 1, 1, BLOCK_THREADS, 1, 1, 0, NULL,
+         (void *[]){&in, &out}, NULL);
     CALL(cuMemcpyDtoH_v2, job->out, out, job->out_size);
     CALL(cuMemFree_v2, in);
     CALL(cuMemFree_v2, out);

@@ -19,17 +19,18 @@ static FILE *begin_kernel(char **buffer, size_t *size) {
     FILE *text = open_memstream(buffer, size);
     if (!text)
         abort();
-    fprintf(text,
-            ".version 8.5\n.target sm_90\n.address_size 64\n"
-            ".visible .entry test(.param .u64 in, .param .u64 out) {\n"
-            ".reg .pred p, q; .reg .b32 thread, scratch, shared_slot; .reg .b64 source, slot, generic_shared_slot;\n"
-            ".shared .align 8 .b64 shared_slots[%d];\n"
-            "mov.u32 thread, %%tid.x; mov.u32 shared_slot, shared_slots; mad.lo.u32 shared_slot, thread, 8, shared_slot;\n"
-            "cvt.u64.u32 generic_shared_slot, shared_slot; cvta.shared.u64 generic_shared_slot, generic_shared_slot;\n"
-            "mov.u32 scratch, %%ctaid.x; mad.lo.u32 thread, scratch, %d, thread;\n"
-            "ld.param.u64 source, [in]; mad.wide.u32 source, thread, 8, source;\n"
-            "ld.param.u64 slot, [out]; mad.wide.u32 slot, thread, 8, slot;\n",
-            BLOCK_THREADS, BLOCK_THREADS);
+    fprintf(
+        text,
+        ".version 8.5\n.target sm_90\n.address_size 64\n"
+        ".visible .entry test(.param .u64 in, .param .u64 out) {\n"
+        ".reg .pred p, q; .reg .b32 thread, scratch, shared_slot; .reg .b64 source, slot, generic_shared_slot;\n"
+        ".shared .align 8 .b64 shared_slots[%d];\n"
+        "mov.u32 thread, %%tid.x; mov.u32 shared_slot, shared_slots; mad.lo.u32 shared_slot, thread, 8, shared_slot;\n"
+        "cvt.u64.u32 generic_shared_slot, shared_slot; cvta.shared.u64 generic_shared_slot, generic_shared_slot;\n"
+        "mov.u32 scratch, %%ctaid.x; mad.lo.u32 thread, scratch, %d, thread;\n"
+        "ld.param.u64 source, [in]; mad.wide.u32 source, thread, 8, source;\n"
+        "ld.param.u64 slot, [out]; mad.wide.u32 slot, thread, 8, slot;\n",
+        BLOCK_THREADS, BLOCK_THREADS);
     return text;
 }
 
@@ -59,7 +60,8 @@ char *batch_kernel(const Batch *batch) {
         size_t offset = i * sizeof(u64[SAMPLES]);
         declare(text, type, SOURCE_NAMES[i]);
         if (type == TYPE_pred)
-            fprintf(text, "ld.global.u32 scratch, [source+%zu]; setp.ne.u32 %c, scratch, 0;\n", offset, SOURCE_NAMES[i]);
+            fprintf(text, "ld.global.u32 scratch, [source+%zu]; setp.ne.u32 %c, scratch, 0;\n", offset,
+                    SOURCE_NAMES[i]);
         else
             fprintf(text, "ld.global.b%u %c, [source+%zu];\n", register_bits(type), SOURCE_NAMES[i], offset);
     }
@@ -77,7 +79,8 @@ char *sweep_kernel(const Batch *batch, const Case *swept) {
     FILE *text = begin_kernel(&buffer, &size);
     u32 bits = register_bits(batch->sources[0]);
     declare(text, batch->sources[0], 'a');
-    fprintf(text, ".reg .b32 value, hash, low, high; .reg .b64 wide; mov.u32 value, thread; mov.u32 hash, 0;\nNEXT: %s\n",
+    fprintf(text,
+            ".reg .b32 value, hash, low, high; .reg .b64 wide; mov.u32 value, thread; mov.u32 hash, 0;\nNEXT: %s\n",
             bits == 16   ? "cvt.u16.u32 a, value;"
             : bits == 32 ? "mov.b32 a, value;"
                          : "mov.b64 a, {value, value};");

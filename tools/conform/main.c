@@ -7,15 +7,14 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-static const char USAGE[] =
-    "usage: gpusim-conform COMMAND [FILE] [PATTERN]\n"
-    "PATTERN picks cases by name, as in 'cvt.*.f16*'.\n\n"
-    "  check FILE    compares gpusim, at each vector level, with recorded digests\n"
-    "  record FILE   on a GPU: writes a digest of each case's results\n"
-    "  dump FILE     on a GPU: writes every result\n"
-    "  diff FILE     shows the operands on which gpusim differs from a dump\n"
-    "  sweep         on a GPU: compares instructions of one source on all 2^32 values\n"
-    "  ptx           prints the kernels\n";
+static const char USAGE[] = "usage: gpusim-conform COMMAND [FILE] [PATTERN]\n"
+                            "PATTERN picks cases by name, as in 'cvt.*.f16*'.\n\n"
+                            "  check FILE    compares gpusim, at each vector level, with recorded digests\n"
+                            "  record FILE   on a GPU: writes a digest of each case's results\n"
+                            "  dump FILE     on a GPU: writes every result\n"
+                            "  diff FILE     shows the operands on which gpusim differs from a dump\n"
+                            "  sweep         on a GPU: compares instructions of one source on all 2^32 values\n"
+                            "  ptx           prints the kernels\n";
 
 enum { EXAMPLES = 4, MAX_FILE_BYTES = 1 << 30 };
 
@@ -54,7 +53,7 @@ static GsStatus handle_cases(Tester *tester, const Batch *batch, const DeviceOpt
     return status;
 }
 
-#define HANDLER(name)                                                                                            \
+#define HANDLER(name)                                                                                                \
     static void name(Tester *tester, UNUSED const Batch *batch, const Case *tested, UNUSED const Operands *operands, \
                      const Results results)
 
@@ -81,7 +80,10 @@ static void tally(Tester *tester, const char *name, const char *fault) {
 
 HANDLER(check_digest) {
     const char *recorded = map_get(&tester->recorded, tested->name);
-    tally(tester, tested->name, !recorded ? "not recorded" : strtoul(recorded, NULL, 16) != digest(results) ? "differs" : NULL);
+    tally(tester, tested->name,
+          !recorded                                        ? "not recorded"
+          : strtoul(recorded, NULL, 16) != digest(results) ? "differs"
+                                                           : NULL);
 }
 
 HANDLER(show_differences) {
@@ -105,7 +107,8 @@ HANDLER(show_differences) {
 static GsStatus check(Tester *tester, const Batch *batch, GsError *err) {
     for (VectorLevel level = VECTOR_PORTABLE; level <= VECTOR_AVX512; level++)
         if (vector_level_available(level))
-            GS_TRY(handle_cases(tester, batch, &(DeviceOptions){.vector_level = level, .threads = 1}, check_digest, err));
+            GS_TRY(
+                handle_cases(tester, batch, &(DeviceOptions){.vector_level = level, .threads = 1}, check_digest, err));
     return handle_cases(tester, batch, &(DeviceOptions){.threads = 1, .plain = true}, check_digest, err);
 }
 
@@ -154,8 +157,9 @@ typedef struct {
 } Command;
 
 static const Command COMMANDS[] = {
-    {"check", check, 8, false}, {"diff", diff, sizeof(Results), false}, {"record", record, 0, true},
-    {"dump", dump, 0, true},    {"sweep", sweep, 0, false},             {"ptx", print_kernel, 0, false},
+    {"check", check, 8, false},  {"diff", diff, sizeof(Results), false},
+    {"record", record, 0, true}, {"dump", dump, 0, true},
+    {"sweep", sweep, 0, false},  {"ptx", print_kernel, 0, false},
 };
 
 /* A line is a name, a space and a record. */
@@ -179,7 +183,8 @@ static GsStatus run_command(Tester *tester, const Command *command, const char *
     return status;
 }
 
-static GsStatus run_with_file(Tester *tester, const Command *command, const char *path, const char *pattern, GsError *err) {
+static GsStatus run_with_file(Tester *tester, const Command *command, const char *path, const char *pattern,
+                              GsError *err) {
     FileBytes input = {0};
     AtomicFile output = {0};
     GsStatus status = GS_OK;

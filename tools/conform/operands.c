@@ -6,7 +6,7 @@ enum { EDGES = 32 };
 
 typedef struct {
     u64 random;
-    u32 source;              /* its place among the sample's */
+    u32 source;                    /* its place among the sample's */
     u64 earlier[MAX_CASE_SOURCES]; /* the sources before it, if of the same type */
     u32 earlier_count;
 } Draw;
@@ -17,9 +17,11 @@ static u64 below(Draw *draw, u64 limit) {
 
 static u64 integer_edge(u32 index, u32 bits) {
     u64 top = (u64)1 << (bits - 1);
-    const u64 edges[EDGES] = {0,   1,   2,   3,   7,    8,       15,         16,         31,         32,        33,
-                              63,  64,  127, 128, 255,  256,     0x7fff,     0x8000,     0xffff,     0x800000,  0x7f80ff01,
-                              top, top - 1, top + 1, UINT64_MAX, UINT64_MAX - 1, (u64)-128, (u64)-32769, 0x80008000, 0xffffffff, 0x100000000};
+    const u64 edges[EDGES] = {
+        0,         1,           2,          3,          7,          8,       15,      16,         31,
+        32,        33,          63,         64,         127,        128,     255,     256,        0x7fff,
+        0x8000,    0xffff,      0x800000,   0x7f80ff01, top,        top - 1, top + 1, UINT64_MAX, UINT64_MAX - 1,
+        (u64)-128, (u64)-32769, 0x80008000, 0xffffffff, 0x100000000};
     return edges[index];
 }
 
@@ -89,7 +91,9 @@ static u64 random_float(Draw *draw, Format format) {
 /* Two sources meet every pair of edges; a lone one needs few samples for them. */
 static u64 draw_element(Draw *draw, Format format, u32 sample, bool alone) {
     u32 bits = LAYOUTS[format].bits;
-    u32 edge = draw->source == 0 ? sample % EDGES : draw->source == 1 ? sample / EDGES % EDGES : (u32)below(draw, EDGES);
+    u32 edge = draw->source == 0   ? sample % EDGES
+               : draw->source == 1 ? sample / EDGES % EDGES
+                                   : (u32)below(draw, EDGES);
     if (sample < (alone ? EDGES : EDGES * EDGES))
         return (is_float(format) ? float_edge(edge, format) : integer_edge(edge, bits)) & low_mask(bits);
     return (is_float(format) ? random_float(draw, format) : random_integer(draw, bits)) & low_mask(bits);

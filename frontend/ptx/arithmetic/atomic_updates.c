@@ -37,11 +37,9 @@ bool choose_atomic_update(Text operation, PtxType type, Access *access) {
     for (u32 i = 0; i < COUNT_OF(UPDATES); i++) {
         if (!(UPDATES[i].types >> type & 1) || !text_is(operation, UPDATES[i].operation))
             continue;
-        /* L2's f32 adder flushes subnormals; shared memory's additions run in the SM, which keeps them. */
-        bool flushes = type == TYPE_f32 && access->space != SPACE_SHARED;
         access->atomic = UPDATES[i].kind;
         access->update = UPDATES[i].update;
-        access->modifiers = format_modifier(format_of(type), 0) | (flushes ? MOD_FTZ : 0);
+        access->modifiers = format_modifier(format_of(type), 0);
         return true;
     }
     return false;

@@ -2,6 +2,7 @@
  * stays, for the engine to drop once nothing reads it. */
 #include "frontend/ptx/arithmetic/arithmetic.h"
 #include "frontend/ptx/arithmetic/emit.h"
+#include "frontend/ptx/arithmetic/machine_blocks.h"
 #include "sim/isa/lane/lane.h"
 
 typedef enum { ROLE_OTHER, ROLE_MUL, ROLE_ADD, ROLE_SUB, ROLE_NEG, ROLE_MOVE } Role;
@@ -76,11 +77,11 @@ static Meaning lane_meaning(LaneFn fn, u32 modifiers) {
     Format format = format_at(modifiers, 0);
     format = format == FORMAT_f16 ? FORMAT_f16x2 : format == FORMAT_bf16 ? FORMAT_bf16x2 : format;
     /* Machine code negates bf16 with an instruction of its own. */
- Role role = fn == float_mul   ? ROLE_MUL
-                : fn == float_add ? ROLE_ADD
-                : fn == float_sub ? ROLE_SUB
+    Role role = fn == float_mul                             ? ROLE_MUL
+                : fn == float_add                           ? ROLE_ADD
+                : fn == float_sub                           ? ROLE_SUB
                 : fn == float_neg && format == FORMAT_f16x2 ? ROLE_NEG
-                                  : ROLE_OTHER;
+                                                            : ROLE_OTHER;
     return (Meaning){role, format_modifier(format, 0) | (modifiers & (MOD_FTZ | MOD_SAT))};
 }
 
@@ -96,43 +97,6 @@ static Meaning meaning_of(const Insn *insn) {
                 return (Meaning){ROLE_MUL + i, family_modifiers(family)};
     }
     return (Meaning){insn->alu == ALU_mov_b32 || insn->alu == ALU_mov_b64 ? ROLE_MOVE : ROLE_OTHER, 0};
-}
-
-static bool is_guarded(const Insn *insn) {
-    return insn->guard.kind != OPERAND_NONE;
-}
-
-/* Some arithmetic becomes a branch or a call in machine code, and so does a guard on anything else. */
-static bool ends_block(const Insn *insn, u32 index) {
-    switch (insn->opcode) {
-    case OP_NOP: return false;
-    case OP_ALU:
-        return insn->alu == ALU_div_f32 || insn->alu == ALU_rcp_f32 || insn->alu == ALU_sqrt_f32 ||
-               insn->alu == ALU_div_f64 || insn->alu == ALU_rcp_f64 || insn->alu == ALU_sqrt_f64;
-    case OP_LANE:
-        return insn->lane.fn == float_div || insn->lane.fn == float_rcp || insn->lane.fn == float_sqrt ||
-               insn->lane.fn == double_rsqrt || insn->lane.fn == integer_div || insn->lane.fn == integer_rem;
-    case OP_BRANCH: return insn->target != index + 1;
-    case OP_SWITCH:
-    case OP_CALL:
-    case OP_RETURN:
-    case OP_EXIT:
-    case OP_TRAP: return true;
-    default: return is_guarded(insn);
-    }
-}
-
-static void find_blocks(Fusion *fusion) {
-    for (u32 i = 0; i < fusion->function->insn_count; i++) {
-        const Insn *insn = &fusion->function->insns[i];
-        if (!ends_block(insn, i))
-            continue;
-        fusion->starts_block[i + 1] = true;
-        if (insn->opcode == OP_BRANCH)
-            fusion->starts_block[insn->target] = true;
-        for (u32 entry = 0; insn->opcode == OP_SWITCH && entry < insn->table.count; entry++)
-            fusion->starts_block[insn->table.targets[entry]] = true;
-    }
 }
 
 static Register *register_of(const Fusion *fusion, Operand operand) {
@@ -312,10 +276,9 @@ void fuse_multiply_adds(Function *function, const bool *contractible, Arena *are
     Fusion fusion = {.function = function,
                      .contractible = contractible,
                      .arena = arena,
-                     .starts_block = NEW_ARRAY(bool, function->insn_count + 1),
+                     .starts_block = find_machine_blocks(function),
                      .registers = NEW_ARRAY(Register, function->reg_count + 1),
                      .products = NEW_ARRAY(Product, candidates)};
-    find_blocks(&fusion);
     find_crossing_registers(&fusion);
     find_sums(&fusion);
     fuse_sums(&fusion, 1);

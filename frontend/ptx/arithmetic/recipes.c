@@ -32,17 +32,12 @@ static Operand f32_immediate(f32 value) {
     return immediate(REG_32, f32_bits(value));
 }
 
-/* The multiplication may fuse with an addition, as it does under ptxas, which also inverts a constant itself. */
+/* The multiplication may fuse with an addition, as it does under ptxas. */
 void multiply_by_reciprocal(Lowering *lw, const Operation *op) {
     NameSet ftz = op->form.words & WORD(ftz);
     bool full = op->form.words & WORD(full);
     Form multiply = {MNEMONIC_mul, {TYPE_f32}, ftz};
     Operand a = op->src[0], b = op->src[1];
-    f32 constant = as_f32((u32)b.value);
-    if (b.kind == OPERAND_IMMEDIATE && isnormal(constant) && isnormal(1 / constant)) {
-        emit_operation(lw, (Operation){multiply, op->dst, .src = {a, f32_immediate(1 / constant)}});
-        return;
-    }
     if (full || !ftz) {
         Operand scale =
             compute(lw, ALU_range_scale, b, f32_immediate(ftz ? 1 : 0x1p24F), f32_immediate(full ? 0.25F : 1));

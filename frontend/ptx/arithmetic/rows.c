@@ -33,9 +33,11 @@
          ".{s16,s32,s64,u16,u32,u64} "
 #define UNSIGNED_TESTS(name, results) name ".{lo,ls,hi,hs}.{and,or,xor,}" results ".{u16,u32,u64} "
 
-#define SCALAR_VIDEO(name) name "." VIDEO_TYPES ".{sat,}.{add,min,max,}"
+/* The scalar video forms left out are those for which ptxas's code does not compute what the PTX manual says. */
+#define SCALAR_VIDEO(name) name "." VIDEO_TYPES ".{add,} " name ".s32." INT32 "." INT32 ".sat.{add,min,max,} "
+#define BOUNDED_VIDEO(name) name ".s32." INT32 "." INT32 ".{min,max} " name ".u32.u32.u32.{sat,}.{add,min,max,} "
 #define SIMD_VIDEO(name) "{" name "2," name "4}." VIDEO_TYPES ".{sat,add,}"
-#define SHIFT_VIDEO(name) name "." INT32 "." INT32 ".u32.{sat,}.{clamp,wrap}.{add,min,max,}"
+#define SHIFT_VIDEO(name) name "." INT32 "." INT32 ".u32.{clamp,wrap}.{add,}"
 
 // clang-format off
 const Row ROWS[] = {
@@ -122,17 +124,17 @@ const Row ROWS[] = {
          "cvt.rn.satfinite.{relu,}.{e4m3x2,e5m2x2}.{f32,f16x2} cvt.rn.{relu,}.f16x2.{e4m3x2,e5m2x2}")
     LANE(convert_and_pack, UNIT_INT, "cvt.pack.sat.{u16,s16}.s32 cvt.pack.sat.{u8,s8,u4,s4,u2,s2}.s32.b32")
 
-    LANE(video_add,     UNIT_INT, SCALAR_VIDEO("vadd") " " SIMD_VIDEO("vadd"))
-    LANE(video_sub,     UNIT_INT, SCALAR_VIDEO("vsub") " " SIMD_VIDEO("vsub"))
-    LANE(video_absdiff, UNIT_INT, SCALAR_VIDEO("vabsdiff") " " SIMD_VIDEO("vabsdiff"))
-    LANE(video_min,     UNIT_INT, SCALAR_VIDEO("vmin") " " SIMD_VIDEO("vmin"))
-    LANE(video_max,     UNIT_INT, SCALAR_VIDEO("vmax") " " SIMD_VIDEO("vmax"))
+    LANE(video_add,     UNIT_INT, SCALAR_VIDEO("vadd") SIMD_VIDEO("vadd"))
+    LANE(video_sub,     UNIT_INT, SCALAR_VIDEO("vsub") "vsub.u32.u32.u32.sat.{add,} " SIMD_VIDEO("vsub"))
+    LANE(video_absdiff, UNIT_INT, SCALAR_VIDEO("vabsdiff") BOUNDED_VIDEO("vabsdiff") SIMD_VIDEO("vabsdiff"))
+    LANE(video_min,     UNIT_INT, SCALAR_VIDEO("vmin") BOUNDED_VIDEO("vmin") SIMD_VIDEO("vmin"))
+    LANE(video_max,     UNIT_INT, SCALAR_VIDEO("vmax") BOUNDED_VIDEO("vmax") SIMD_VIDEO("vmax"))
     LANE(video_average, UNIT_INT, SIMD_VIDEO("vavrg"))
     LANE(video_shl,     UNIT_INT, SHIFT_VIDEO("vshl"))
     LANE(video_shr,     UNIT_INT, SHIFT_VIDEO("vshr"))
     LANE(video_mad,     UNIT_INT, "vmad." VIDEO_TYPES ".{po,}.{sat,}.{shr7,shr15,}")
-    LANE(video_set,     UNIT_INT, "vset." INT32 "." INT32 ".{" ORDERED "}.{add,min,max,} "
-                                  "{vset2,vset4}." INT32 "." INT32 ".{" ORDERED "}.{add,}")
+    LANE(video_set,     UNIT_INT, "vset.u32." INT32 ".{" ORDERED "}.{min,max} "
+                                  "{vset,vset2,vset4}." INT32 "." INT32 ".{" ORDERED "}.{add,}")
 };
 // clang-format on
 

@@ -80,6 +80,9 @@ void read_video_operands(Lowering *lw, const PtxInstruction *in, Operation *op) 
     PtxOperand bare[4];
     memcpy(bare, in->operands, sizeof bare);
     VideoSelectors select = read_selectors(lw, bare, elements);
+    if (elements == 1 && merges && (select.d == FIRST_HALF + 1 || op->form.words & WORD(sat)))
+        refuse(lw, GS_UNSUPPORTED, bare[0].text.start,
+               "merging into .h1, or with .sat, is not supported: the GPU departs from the PTX manual there");
     bare[0].selector.length = bare[1].selector.length = bare[2].selector.length = 0;
     if (is_mad) {
         select.negate_product = bare[1].negated != bare[2].negated;

@@ -165,6 +165,9 @@ static void finish_function(Lowering *lw) {
     function->name = readable_name(arena, lw->symbol->name);
     function->insns = arena_copy(arena, lw->insns.items, lw->insns.count, sizeof(Insn));
     function->insn_count = lw->insns.count;
+    if (lw->symbol->unit->debug)
+        return;
+    fold_approximations(function, arena);
     fuse_multiply_adds(function, lw->contractible.items, arena);
 }
 

@@ -24,12 +24,18 @@ UPDATE(atomic_increment,        old >= b ? 0 : old + 1)
 UPDATE(atomic_decrement,        old == 0 || old > b ? b : old - 1)
 // clang-format on
 
-u64 atomic_add_f32(const u64 *src, u32 modifiers) {
+/* Shared memory's float additions run in the SM. Global memory's run in L2, whose adder flushes f32 subnormals and
+ * hands on an f64 NaN untouched. */
+enum { IN_SHARED_MEMORY = 3 };
+
+u64 atomic_add_f32(const u64 *src, UNUSED u32 modifiers) {
     f32 old = as_f32((u32)src[0]), b = as_f32((u32)src[1]);
-    return canonical_bits(modifiers & MOD_FTZ ? add_flushed(old, b) : old + b);
+    return canonical_bits(src[IN_SHARED_MEMORY] ? old + b : add_flushed(old, b));
 }
 
 u64 atomic_add_f64(const u64 *src, UNUSED u32 modifiers) {
     f64 old = as_f64(src[0]), b = as_f64(src[1]);
-    return f64_bits(unless_nan(old, b) + b);
+    if (src[IN_SHARED_MEMORY])
+        return f64_bits(old + unless_nan(b, old));
+    return isnan(b) ? src[1] : isnan(old) ? src[0] : f64_bits(old + b);
 }

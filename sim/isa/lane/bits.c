@@ -70,7 +70,9 @@ u64 bits_extract(const u64 *src, u32 modifiers) {
     return (u64)extended((u64)(integer_value(src[0], format) >> start), length, LAYOUTS[format].is_signed);
 }
 
-u64 bits_insert(const u64 *src, u32 modifiers) { u32 start = field_measure(src[2], modifiers); if (start == 64)
+u64 bits_insert(const u64 *src, u32 modifiers) {
+    u32 start = field_measure(src[2], modifiers);
+    if (start == 64)
         return src[1];
     u64 field = low_mask(field_measure(src[3], modifiers)) << start;
     return (src[0] << start & field) | (src[1] & ~field);

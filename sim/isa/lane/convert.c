@@ -26,7 +26,7 @@ static u64 convert_element(u64 bits, Format to, Format from, u32 modifiers) {
                             : (u64)saturated_to(value, to);
     }
     bool flushes = from == FORMAT_f32 && to != FORMAT_f16 && modifiers & MOD_FTZ;
-Real x = real_from_bits(flushes ? flushed_bits(bits, from) : bits, from);
+    Real x = real_from_bits(flushes ? flushed_bits(bits, from) : bits, from);
     if (!is_float(to))
         return float_to_integer(x, to, from, modifiers);
     if (x.kind == REAL_NAN && !(modifiers & MOD_SAT) && (to == FORMAT_f64 || from == FORMAT_f64))

@@ -41,6 +41,6 @@ typedef union {
     };
 } VideoSelectors;
 
-/* atomic.c: the sources are the old value and the operands. */
+/* atomic.c: the sources are those of Access.update. */
 LaneFunction atomic_add, atomic_and, atomic_or, atomic_xor, atomic_exchange_value, atomic_compare_and_swap;
 LaneFunction atomic_increment, atomic_decrement, atomic_add_f32, atomic_add_f64;

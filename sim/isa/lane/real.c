@@ -80,7 +80,8 @@ static u64 rounded_magnitude(Real x, Format format, u32 modifiers) {
     s32 last_bit = x.exponent + bit_length(x.significand) - 1 - (s32)fraction_bits(format);
     /* .ftz looks at the value rounded as if the exponent had no lower limit. */
     if (modifiers & MOD_FTZ && last_bit < least_exponent(format) &&
-        (last_bit + 1 < least_exponent(format) || rounded_units(x, last_bit, rounding) >> (fraction_bits(format) + 1) == 0))
+        (last_bit + 1 < least_exponent(format) ||
+         rounded_units(x, last_bit, rounding) >> (fraction_bits(format) + 1) == 0))
         return 0;
     last_bit = MAX(last_bit, least_exponent(format));
     u128 magnitude = ((u128)(last_bit - least_exponent(format)) << fraction_bits(format));

@@ -33,10 +33,8 @@ static u32 scalar(Operation *operation, const u64 *src, u32 modifiers, Signs sig
     VideoSelectors select = {src[3]};
     s128 value = operation(part_value(src[0], select.a, signs.a), part_value(src[1], select.b, signs.b), modifiers);
     if (modifiers & MOD_SAT)
-        value = saturated(value, part_bits(select.d), signs.d);
+        value = saturated(value, 32, signs.d);
     s128 c = extended(src[2], 32, signs.d);
-    if (select.d == FIRST_HALF + 1)
-        value = modifiers & MOD_SAT ? 0 : value >> 16;
     switch (mode_of(modifiers) & THEN_MAX) {
     case THEN_ADD: return (u32)(value + c);
     case THEN_MIN: return (u32)MIN(value, c);
@@ -96,14 +94,17 @@ u64 video_set(const u64 *src, u32 modifiers) {
     return video(compare, src, modifiers, (Signs){false, named.d, named.a});
 }
 
+/* ptxas multiplies and adds whole words as signed numbers, whatever their types. */
 u64 video_mad(const u64 *src, u32 modifiers) {
     VideoSelectors select = {src[3]};
     Signs signs = signs_of(modifiers);
     u32 mode = mode_of(modifiers);
     bool is_signed = signs.a || signs.b || select.negate_product || select.negate_addend;
-    s128 product = part_value(src[0], select.a, signs.a) * part_value(src[1], select.b, signs.b);
-    s128 addend = extended(src[2], 32, is_signed);
-    s128 sum = (select.negate_product ? -product : product) + (select.negate_addend ? -addend : addend);
-    sum = (sum + (mode & VMAD_PLUS_ONE)) >> (mode & VMAD_SHIFT_7 ? 7 : mode & VMAD_SHIFT_15 ? 15 : 0);
-    return (u32)(modifiers & MOD_SAT ? saturated(sum, 32, is_signed) : sum);
+    s64 product = (s64)(s32)part_value(src[0], select.a, signs.a) * (s32)part_value(src[1], select.b, signs.b);
+    s64 addend = (s32)src[2];
+    s64 sum = (select.negate_product ? -product : product) + (select.negate_addend ? -addend : addend) +
+              (mode & VMAD_PLUS_ONE);
+    u32 shift = mode & VMAD_SHIFT_7 ? 7 : mode & VMAD_SHIFT_15 ? 15 : 0;
+    s128 scaled = extended((u64)sum, 64, is_signed || shift == 0) >> shift;
+    return (u32)(modifiers & MOD_SAT ? saturated(scaled, 32, is_signed) : scaled);
 }

@@ -88,15 +88,15 @@ ALWAYS_INLINE f32 sfu_ex2(f32 x) {
     return choose(fabsf(x) < 128, as_f32(power), choose(x < 0, 0, x + INFINITY));
 }
 
-/* Drops what lies below 2^-37 from a number between 0 and 2. */
-ALWAYS_INLINE f64 to_37_bits(f64 value) {
-    return as_f64(f64_bits(value + 2) >> 14 << 14) - 2;
+/* Drops what lies below 2^-36 from a number between 0 and 2. */
+ALWAYS_INLINE f64 to_36_bits(f64 value) {
+    return as_f64(f64_bits(value + 2) >> 15 << 15) - 2;
 }
 
 /* A negative sum is negated by inverting its bits, which loses one unit. */
 ALWAYS_INLINE f32 sfu_lg2(f32 x) {
-    f64 sum = exponent_of(x) + to_37_bits(interpolate(SFU_LG2, f32_bits(x) & FRACTION_32, 3348));
-    f32 logarithm = choose(x == 1, 0, as_f32(truncated_bits(sum + (exponent_of(x) < 0) * 0x1p-37)));
+    f64 sum = exponent_of(x) + to_36_bits(interpolate(SFU_LG2, f32_bits(x) & FRACTION_32, 3348));
+    f32 logarithm = choose(x == 1, 0, as_f32(truncated_bits(sum + (exponent_of(x) < 0) * 0x1p-36)));
     return choose(x >= FLT_MIN, choose(x > FLT_MAX, x, logarithm), choose(x > -FLT_MIN, -INFINITY, NAN));
 }
 
@@ -105,7 +105,7 @@ ALWAYS_INLINE f32 sfu_sine(f32 turns, bool cosine) {
     u32 phase = (u32)(s32)((size - (f32)(s32)size) * 0x1p25F) + (cosine << 23);
     u32 position = (phase ^ -(phase >> 23 & 1)) & FRACTION_32;
     u32 sign = (phase << 7 ^ (cosine ? 0 : f32_bits(turns))) & SIGN_32;
-    return choose(fabsf(turns) <= FLT_MAX, as_f32(truncated_bits(to_37_bits(interpolate(SFU_SIN, position, 0))) | sign), NAN);
+    return choose(fabsf(turns) <= FLT_MAX, as_f32(truncated_bits(interpolate(SFU_SIN, position, 0)) | sign), NAN);
 }
 
 /* Each binade from 2^-8 to 2^3 has its own number of segments, and the results of those below 1/2 are scaled. */
