@@ -6,8 +6,6 @@
 #include "sim/isa/alu.h"
 #include "sim/isa/warp_call.h"
 
-#define NO_INDEX UINT32_MAX
-
 /* Generic addresses: an offset in one of these windows means that space; any other address is global.
  * Constant memory has global addresses. No host or device allocation can lie this high. */
 #define SHARED_WINDOW 0x0100000000000000U

@@ -1,5 +1,6 @@
 #include "frontend/cuda/allocation.h"
 
+#include "frontend/cuda/checking.h"
 #include "frontend/cuda/complaint.h"
 
 #include <inttypes.h>
@@ -33,6 +34,7 @@ static void adopt(Context *context, Source source, Allocation *allocation) {
     origin->hints = (ManagedHints){.preferred = LOCATION_NONE, .prefetched = LOCATION_NONE};
     backtrace_capture(&origin->made);
     allocation->device = context->ordinal;
+    checking_note_allocation(allocation);
     if (takes_gpu_memory(source))
         context->allocated_bytes += allocation->size;
 }

@@ -1,5 +1,6 @@
 #include "frontend/cuda/driver.h"
 
+#include "frontend/cuda/checking.h"
 #include "frontend/cuda/context.h"
 #include "frontend/cuda/host_fault.h"
 #include "frontend/cuda/scheduler.h"
@@ -119,6 +120,7 @@ __attribute__((destructor)) static void finish(void) {
     if (state == RUNNING) {
         scheduler_drain();
         contexts_note_lost_output();
+        checking_note_leaks();
     }
     driver_unlock();
 }

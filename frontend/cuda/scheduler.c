@@ -1,6 +1,7 @@
 #include "frontend/cuda/scheduler.h"
 
 #include "frontend/clock.h"
+#include "frontend/cuda/checking.h"
 #include "frontend/cuda/host_threads.h"
 #include "frontend/cuda/task.h"
 
@@ -34,6 +35,7 @@ void scheduler_submit(Work *work, u64 stream, Clock *clock) {
     Task *task = NEW(Task);
     task->work = *work;
     task->stream = stream;
+    checking_note_submission(task);
     clock_join(clock, &seen_by_host);
     task->moment = order_issue(&order, clock);
     clock_assign(&task->before, clock);
@@ -50,6 +52,10 @@ void scheduler_submit(Work *work, u64 stream, Clock *clock) {
 
 bool scheduler_has_completed(const Clock *clock) {
     return clock_covers(&order.completed, clock);
+}
+
+const Clock *scheduler_seen_by_all(const Clock *before) {
+    return queued == 1 && clock_covers(before, &seen_by_host) ? &seen_by_host : NULL;
 }
 
 static void complete(Task *task) {

@@ -15,6 +15,9 @@ void scheduler_run(void);
 
 bool scheduler_has_completed(const Clock *clock);
 
+/* What happens before the executing task, which comes after `before`, and before all later work; NULL if unknown. */
+const Clock *scheduler_seen_by_all(const Clock *before);
+
 /* `clock` is read only on entry. A kernel that nothing can release is aborted as deadlocked. */
 void scheduler_wait(const Clock *clock);
 void scheduler_wait_for_all(void);

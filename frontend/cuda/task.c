@@ -2,12 +2,14 @@
 
 #include "frontend/clock.h"
 #include "frontend/cuda/allocation.h"
+#include "frontend/cuda/checking.h"
 #include "frontend/cuda/device_runtime.h"
 #include "frontend/cuda/event.h"
 
 #define SLICE_SECONDS 0.05
-#define PATIENCE_SECONDS 2.0 /* work that has ended no block for this long may be waiting in a way that we don't see \
-                              */
+#define PATIENCE_SECONDS                                                                        \
+    2.0 /* work that has ended no block for this long may be waiting in a way that we don't see \
+         */
 
 static _Thread_local bool is_host_function_thread;
 
@@ -26,8 +28,10 @@ static TaskState still_working(const Task *task) {
 
 static TaskState advance_kernel(Task *task) {
     Context *context = task->work.context;
-    if (!task->kernel.launch && context->fault == cudaSuccess)
+    if (!task->kernel.launch && context->fault == cudaSuccess) {
+        checking_order_launch(task);
         record_fault(context, launch_start(&task->work.kernel, context, task->stream, &task->kernel));
+    }
     if (!task->kernel.launch)
         return TASK_DONE;
 
@@ -111,11 +115,18 @@ static CudaError free_memory(u64 address) {
     return cudaSuccess;
 }
 
+static CudaError transfer(Task *task) {
+    if (transfer_execute(&task->work.transfer) != cudaSuccess)
+        return cudaErrorIllegalAddress;
+    checking_note_transfer(task);
+    return cudaSuccess;
+}
+
 /* Work that takes one step. */
 static CudaError execute(Task *task) {
     const Work *work = &task->work;
     switch (work->kind) {
-    case WORK_TRANSFER: return transfer_execute(&work->transfer) ? cudaErrorIllegalAddress : cudaSuccess;
+    case WORK_TRANSFER: return transfer(task);
     case WORK_ALLOCATE: return allocation_revive(work->context, work->memory.address, work->memory.size);
     case WORK_FREE: return free_memory(work->memory.address) ? cudaErrorIllegalAddress : cudaSuccess;
     case WORK_STAMP_EVENT: event_stamp(work->stamp.event, work->stamp.recording); return cudaSuccess;
@@ -153,5 +164,6 @@ void task_destroy(Task *task) {
     work_free(&task->work);
     works_free(&task->later);
     VEC_FREE(&task->before);
+    free(task->submitted);
     free(task);
 }

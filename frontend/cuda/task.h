@@ -1,13 +1,15 @@
 /* Work that has been submitted, and its execution in slices. */
 #pragma once
 
+#include "frontend/binary/backtrace.h"
 #include "frontend/cuda/work.h"
 
 typedef struct Task {
     struct Task *next; /* on its timeline */
     Moment moment;
-    Clock before; /* all that happens before it */
-    u64 stream;   /* a number for traces */
+    Clock before;         /* all that happens before it */
+    u64 stream;           /* a number for traces */
+    Backtrace *submitted; /* owned; NULL unless the checker may need it */
     Work work;
     Works later; /* what the work has led to, last first: a choice's body, or kernels that a kernel launched */
     RunningKernel kernel;

@@ -25,6 +25,7 @@ typedef struct {
 struct Session {
     SessionOptions options;
     Device *device;
+    Checker *checker;
     JournalWriter journal;
     Map kernels;   /* id to KnownKernel */
     Record launch; /* its arrays are reused */
@@ -47,6 +48,13 @@ struct SessionLaunch {
     bool announced, ended;
 };
 
+static const char *name_array(void *context, const Launch *launch, u64 *address) {
+    Session *session = context;
+    const NamedArray *array = arrays_at(session_arrays(session, launch), session->device->memory, *address);
+    *address = array ? array->address : *address;
+    return array ? array->name : NULL;
+}
+
 GsStatus session_open(const SessionOptions *options, Memory *memory, Session **out, GsError *err) {
     Session *session = NEW(Session);
     session->options = *options;
@@ -58,6 +66,8 @@ GsStatus session_open(const SessionOptions *options, Memory *memory, Session **o
         session_close(session);
         return status;
     }
+    if (options->analysis == ANALYSIS_CHECK)
+        session->checker = checker_create(session->device, name_array, session);
     journal_append(&session->journal, &(Record){RECORD_DEVICE, .device = session->device->options});
     *out = session;
     return GS_OK;
@@ -68,6 +78,7 @@ void session_close(Session *session) {
         return;
     if (session->device)
         device_destroy(session->device);
+    checker_destroy(session->checker);
     journal_writer_close(&session->journal);
     FOR_EACH(entry, &session->kernels) {
         outline_free(&((KnownKernel *)entry->value)->outline);
@@ -84,6 +95,10 @@ void session_close(Session *session) {
 
 Device *session_device(const Session *session) {
     return session->device;
+}
+
+Checker *session_checker(const Session *session) {
+    return session->checker;
 }
 
 const SessionOptions *session_options(const Session *session) {
@@ -288,7 +303,14 @@ static void add_finding(Session *session, const char *kernel, const Finding *fin
     journal_append(&session->journal, &(Record){RECORD_FINDING, .finding = {kernel, *finding}});
 }
 
+static void report_unchecked(Session *session) {
+    GsError err;
+    if (session->checker && checker_status(session->checker, &err) != GS_OK)
+        session_add_error(session, &err);
+}
+
 void session_finish(SessionLaunch *launch) {
+    report_unchecked(launch->session);
     const LaunchResult *result = session_result(launch);
     if (launch->kernel->selected)
         add_counters(launch, result);

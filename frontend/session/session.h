@@ -6,6 +6,7 @@
 
 #include "frontend/session/options.h"
 #include "frontend/source/arrays.h"
+#include "sim/check/checker.h"
 
 typedef struct Session Session;
 
@@ -16,6 +17,7 @@ GsStatus session_open(const SessionOptions *options, Memory *memory, Session **o
 void session_close(Session *session);
 
 Device *session_device(const Session *session);
+Checker *session_checker(const Session *session); /* NULL unless the session checks */
 const SessionOptions *session_options(const Session *session);
 
 /* A trace knows the arrays of its launches, and keeps them in *arrays from now on. */

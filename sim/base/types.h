@@ -18,6 +18,7 @@ typedef double f64;
 
 enum { WARP_SIZE = 32 };
 #define ALL_LANES 0xffffffffU
+#define NO_INDEX UINT32_MAX
 
 typedef struct {
     u32 x, y, z;

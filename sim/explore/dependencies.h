@@ -4,7 +4,7 @@
 
 #include "sim/explore/order.h"
 #include "sim/explore/shapes.h"
-#include "sim/explore/table.h"
+#include "sim/base/table.h"
 
 typedef struct {
     bool any;          /* whether the thread has had to do with such a value */

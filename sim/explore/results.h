@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/explore/machine.h"
-#include "sim/explore/table.h"
+#include "sim/base/table.h"
 
 typedef struct {
     const ExploreOptions *options;

@@ -1,7 +1,7 @@
 /* Takes a launch through a schedule. */
 #include "sim/explore/schedule.h"
 
-#include "sim/explore/table.h"
+#include "sim/base/table.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -4,6 +4,7 @@
 #include "tools/gpusim/request.h"
 
 int command_run(Request *request);
+int command_check(Request *request);
 int command_explore(Request *request);
 int command_graph(Request *request);
 int command_record(Request *request);

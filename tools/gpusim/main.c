@@ -28,6 +28,11 @@ static const Command commands[] = {
      "  a program            gpusim run ./tests -- --fast    (built with nvcc -cudart shared)\n"
      "  any other command    gpusim run make -- test\n",
      SIMULATION_OPTIONS | OPTIONS_SCHEDULE, command_run},
+    {"check", "TARGET [OPTION...] [-- ARGUMENT...]", "run, and find races, uninitialised values and misused barriers",
+     "Runs TARGET as 'gpusim run' does, and holds every access to the PTX memory model. A race is found even\n"
+     "when this run's order gave the right answer. Also finds uninitialised values that matter, overruns from one\n"
+     "shared or local array into the next, barrier divergence and bad warp masks.\n",
+     SIMULATION_OPTIONS | OPTIONS_CHECK, command_check},
     {"explore", "TARGET --watch NAME [OPTION...] [-- ARGUMENT...]", "list every outcome that a launch's races can have",
      "Finds all final values of the watched memory, each with a schedule that 'gpusim run --schedule' repeats.\n"
      "NAME is a pointer parameter (by position: arg0, arg1...) or a __device__ variable. NAME[I] and\n"

@@ -1,7 +1,7 @@
 /* A hash table from numbers to indices. All zeros is an empty one. */
 #pragma once
 
-#include "sim/program.h"
+#include "sim/base/alloc.h"
 
 typedef struct {
     u64 key;

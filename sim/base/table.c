@@ -1,4 +1,4 @@
-#include "sim/explore/table.h"
+#include "sim/base/table.h"
 
 enum { FIRST_CAPACITY = 64 };
 
