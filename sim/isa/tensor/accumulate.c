@@ -128,10 +128,10 @@ VECTOR_CLONES static void fuse_column(const Terms *terms, u32 column, bool to_f1
 }
 
 static void clear_specials(const Split *from, u32 count, Split *to) {
-    for (u32 i = 0; i < count; i++) {
-        to->significands[i] = isfinite(from->significands[i]) ? from->significands[i] : 0;
-        to->exponents[i] = from->exponents[i];
-    }
+    *to = *from;
+    for (u32 i = 0; i < count; i++)
+        if (!isfinite(to->significands[i]))
+            to->significands[i] = 0;
 }
 
 /* Where an infinity or NaN takes part, it alone decides the result. */
