@@ -26,7 +26,7 @@ typedef struct {
 
 /* The position of the varying source to which `node` adds something uniform, or NO_INDEX. */
 static u32 shifted_source(const Body *body, const Node *node) {
-    if (node->kind != NODE_ALU || node->masked)
+    if (node->kind != NODE_ALU || node->masked || in_prologue(body, node))
         return NO_INDEX;
     u32 varying = 0;
     for (u32 i = 0; i < node->src_count; i++)
@@ -127,11 +127,13 @@ static void note_scaling(Splitter *splitter, const Node *node, Nodes *nodes) {
         }
     } else if (root_of(splitter, source) != ROOT_NONE) {
         bool is_unsigned = node->alu == ALU_mul_wide_u32 || node->alu == ALU_cvt_u64_u32;
+        bool has_inner = splitter->splits[source].shifted;
         *split = (Split){.index = root_of(splitter, source),
-                         .inner = body_register(body, REG_32, false),
+                         .inner = has_inner ? body_register(body, REG_32, false) : uniform_part(splitter, source),
                          .scale = scale,
                          .bias = is_unsigned ? 0 : SIGNED_INDEX_BIAS};
-        VEC_PUSH(nodes, body_move(body, node->insn, split->inner, uniform_part(splitter, source)));
+        if (has_inner)
+            VEC_PUSH(nodes, body_move(body, node->insn, split->inner, uniform_part(splitter, source)));
     }
 }
 

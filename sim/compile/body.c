@@ -8,7 +8,7 @@ static u32 add_value(Body *body, Value value) {
 }
 
 u32 body_register(Body *body, RegClass reg_class, bool varies) {
-    return add_value(body, (Value){.reg_class = reg_class, .varies = varies});
+    return add_value(body, (Value){.tier = TIER_WARP, .reg_class = reg_class, .varies = varies});
 }
 
 static bool same_preset(const Value *a, const Value *b) {
@@ -36,10 +36,19 @@ static void grow_preset_table(Body *body) {
     VEC_FREE(&old);
 }
 
+static Tier tier_of(const Body *body, Source source) {
+    if (source.kind != SOURCE_SPECIAL)
+        return TIER_LAUNCH;
+    bool of_call = special_is_per_lane((Special)source.value) || source.value == SPECIAL_LOCAL_BASE;
+    if (source.value == SPECIAL_WARP || (of_call && body->routine != body->kernel->routines))
+        return TIER_WARP;
+    return source.value >= SPECIAL_BLOCK_X && source.value <= SPECIAL_SM ? TIER_BLOCK : TIER_LAUNCH;
+}
+
 u32 body_preset(Body *body, Source source, RegClass reg_class, bool varies) {
     if (2 * body->preset_count >= body->preset_table.count)
         grow_preset_table(body);
-    Value wanted = {.source = source, .reg_class = reg_class, .varies = varies};
+    Value wanted = {.source = source, .tier = tier_of(body, source), .reg_class = reg_class, .varies = varies};
     u32 *entry = preset_entry(body, &wanted);
     if (*entry == NO_INDEX) {
         *entry = add_value(body, wanted);

@@ -4,8 +4,12 @@
 #include "sim/engine/code.h"
 #include "sim/flow.h"
 
+/* How long a value stays the same in a warp's frame. */
+typedef enum { TIER_LAUNCH, TIER_BLOCK, TIER_WARP } Tier;
+
 typedef struct {
     Source source;
+    Tier tier;
     RegClass reg_class;
     bool varies;      /* it is stored lane by lane */
     u32 definitions;  /* as of the last body_index */
@@ -59,8 +63,13 @@ static inline Value *body_value(const Body *body, u32 value) {
     return &body->values.items[value];
 }
 
+/* One that the warp's own code writes, unlike presets and what prologues compute. */
 static inline bool is_register(const Body *body, u32 value) {
-    return body_value(body, value)->source.kind == SOURCE_REGISTER;
+    return body_value(body, value)->source.kind == SOURCE_REGISTER && body_value(body, value)->tier == TIER_WARP;
+}
+
+static inline bool in_prologue(const Body *body, const Node *node) {
+    return node->kind == NODE_STOP || (node->dst_count && !is_register(body, node->dst[0]));
 }
 
 static inline bool is_access(const Node *node) {
@@ -97,7 +106,11 @@ void mark_polling_loops(Body *body, bool calls_may_poll);
 void define_all_registers(Body *body);
 
 void propagate_copies(Body *body);
+void fold_negations(Body *body);
 void remove_dead_code(Body *body);
+
+/* With `lanes_too`, it must come before find_varying. */
+void hoist_invariants(Body *body, bool lanes_too);
 
 /* Decides which registers need 32 lanes. Needs liveness. */
 void find_varying(Body *body, bool all_registers_vary);
@@ -125,4 +138,4 @@ void find_live_uniforms(Body *body);
 GsStatus assign_slots(Body *body, GsError *err);
 
 /* Turns the bodies of all functions into the kernel's operations. */
-void emit_kernel(Kernel *kernel, const Body *bodies, const Level *level);
+void emit_kernel(Kernel *kernel, const Body *bodies);

@@ -58,7 +58,7 @@ static void track_block(Assigner *assigner, BodyBlock *block) {
             entries[node->descriptor].stale = false;
             entries[node->descriptor].lasts |= !node->fresh;
         }
-        for (u32 i = 0; i < node->dst_count; i++) {
+        for (u32 i = 0; i < node->dst_count && !in_prologue(assigner->body, node); i++) {
             for (u32 at = assigner->first[node->dst[i]]; at; at = entries[at].next) {
                 entries[at].stale = true;
                 VEC_PUSH(&assigner->stale, at);

@@ -118,8 +118,8 @@ static bool settle(Body *body, bool may_vary) {
 void find_varying(Body *body, bool all_registers_vary) {
     if (!all_registers_vary && settle(body, true))
         return;
-    FOR_EACH(value, &body->values)
-        value->varies |= value->source.kind == SOURCE_REGISTER;
+    for (u32 value = 0; value < body->values.count; value++)
+        body_value(body, value)->varies |= is_register(body, value);
     find_masked(body);
 }
 

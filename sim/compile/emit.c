@@ -4,7 +4,6 @@
 
 typedef struct {
     Kernel *kernel;
-    const Level *level;
     bool atomics_commute; /* no block can tell in which order the blocks' atomics came */
     const Body *body;
     u32 *block_starts;
@@ -70,15 +69,16 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
     op->index = site_of(emitter, node);
     op->offset = (u64)node->insn->access.offset - (u64)node->bias * node->scale;
     op->scale = node->scale;
+    op->width = (u8)access_width(&node->insn->access);
     op->descriptor = descriptor_offset(emitter, node);
     op->variant = emitter->kernel->observer ? ACCESS_ANY : access_variant(node, op->wide);
     if (node->kind == NODE_STORE)
         op->dst = detail->src[ACCESS_DATA].offset;
     if (emitter->kernel->plain)
-        return emitter->level->access_lane_by_lane;
+        return emitter->kernel->level->access_lane_by_lane;
     if (node->kind == NODE_LOAD && detail->dst[0].uniform)
-        return emitter->level->load_uniform;
-    return node->fresh ? emitter->level->describe_and_access : emitter->level->accesses[op->variant];
+        return emitter->kernel->level->load_uniform;
+    return node->fresh ? emitter->kernel->level->describe_and_access : emitter->kernel->level->accesses[op->variant];
 }
 
 static void emit_targets(const Emitter *emitter, const BodyBlock *block, Op *op, OpDetail *detail) {
@@ -103,6 +103,7 @@ static bool is_block_barrier(const Emitter *emitter, const Node *node) {
 
 static Handler pick_handler(const Emitter *emitter, const Node *node, Op *op, OpDetail *detail) {
     static const Handler fixed[] = {
+        [NODE_STOP] = execute_stop,
         [NODE_LANE] = execute_lane_function,
         [NODE_STEP] = execute_step,
         [NODE_WATCHED_STEP] = execute_watched_step,
@@ -119,8 +120,9 @@ static Handler pick_handler(const Emitter *emitter, const Node *node, Op *op, Op
         [NODE_TRAP] = execute_trap,
     };
     switch (node->kind) {
-    case NODE_ALU: return emitter->level->alu[node->alu][alu_form(emitter->body, node)];
-    case NODE_SPREAD: return detail->dst[0].reg_class == REG_64 ? emitter->level->spread64 : emitter->level->spread32;
+    case NODE_ALU: return emitter->kernel->level->alu[node->alu][alu_form(emitter->body, node)];
+    case NODE_SPREAD:
+        return detail->dst[0].reg_class == REG_64 ? emitter->kernel->level->spread64 : emitter->kernel->level->spread32;
     case NODE_WARP: detail->ordered = node->insn->traits & TRAIT_ORDERED; return execute_warp_function;
     case NODE_BARRIER: return is_block_barrier(emitter, node) ? execute_block_barrier : execute_barrier;
     case NODE_FORGET: op->descriptor = descriptor_offset(emitter, node); return execute_forget;
@@ -153,9 +155,15 @@ static void emit_node(const Emitter *emitter, const BodyBlock *block, const Node
                .b = node->src_count > 1 ? detail->src[1].offset : 0,
                .c = node->src_count > 2 ? detail->src[2].offset : 0,
                .index = node->tally,
-               .care = CARE_LOOSE | (node->masked ? CARE_DIVERGED : 0) |
-                       (node->shows_nan || kernel->plain ? CARE_ALWAYS : 0),
+               .care = CARE_LOOSE | (node->masked ? CARE_DIVERGED : 0) | (kernel->plain ? CARE_ALWAYS : 0),
+               .shows_nan = node->shows_nan,
+               .branches = node->kind == NODE_ALU && node[1].kind == NODE_BRANCH && node[1].src[0] == node->dst[0],
                .exits = node[is_step(node)].kind == NODE_EXIT};
+    if (node->kind == NODE_STOP) {
+        Routine *routine = emitter->body->routine;
+        *(routine->launch_prologue ? &routine->block_prologue : &routine->launch_prologue) = routine->entry;
+        routine->entry = op + 1;
+    }
     if (node == &VEC_LAST(&block->nodes))
         emit_targets(emitter, block, op, detail);
     op->run = pick_handler(emitter, node, op, detail);
@@ -180,7 +188,7 @@ static void emit_body(Emitter *emitter, const Body *body) {
     free(emitter->block_starts);
 }
 
-void emit_kernel(Kernel *kernel, const Body *bodies, const Level *level) {
+void emit_kernel(Kernel *kernel, const Body *bodies) {
     const Body *end = bodies + kernel->program->function_count;
     u32 node_count = 0;
     for (const Body *body = bodies; body < end; body++)
@@ -188,7 +196,7 @@ void emit_kernel(Kernel *kernel, const Body *bodies, const Level *level) {
             node_count += block->nodes.count;
     kernel->ops = ARENA_ARRAY(&kernel->arena, Op, node_count);
     kernel->details = ARENA_ARRAY(&kernel->arena, OpDetail, node_count);
-    Emitter emitter = {.kernel = kernel, .level = level, .atomics_commute = atomics_commute(kernel, bodies)};
+    Emitter emitter = {.kernel = kernel, .atomics_commute = atomics_commute(kernel, bodies)};
     for (const Body *body = bodies; body < end; body++)
         emit_body(&emitter, body);
 }

@@ -13,8 +13,10 @@ static bool callees_read_strongly(const Program *program) {
 }
 
 static void simplify(Body *body) {
-    if (!body->kernel->plain)
+    if (!body->kernel->plain) {
         propagate_copies(body);
+        fold_negations(body);
+    }
     remove_dead_code(body);
 }
 
@@ -26,13 +28,19 @@ static GsStatus compile_body(Body *body, bool calls_may_poll, GsError *err) {
     GS_TRY(find_liveness(body, err));
     define_all_registers(body);
     simplify(body);
+    bool optimises = !kernel->plain && body->routine == kernel->routines;
+    if (optimises) {
+        hoist_invariants(body, true);
+        remove_dead_code(body);
+    }
 
     /* Lanes that go their own ways take copies of the kernel's uniform registers only. */
     GS_TRY(find_liveness(body, err));
-    find_varying(body, kernel->plain || body->routine != kernel->routines);
-    if (!kernel->plain && body->routine == kernel->routines) {
+    find_varying(body, !optimises);
+    if (optimises) {
         split_addresses(body);
         simplify(body);
+        hoist_invariants(body, false);
     }
     legalize(body);
     find_visible_nans(body);
@@ -50,6 +58,7 @@ GsStatus kernel_compile(const Device *device, const Program *program, Kernel **o
     Kernel *kernel = NEW(Kernel);
     kernel->program = program;
     kernel->observer = device->observer;
+    kernel->level = level_handlers(device->options.vector_level);
     kernel->plain = device->options.plain;
     kernel->routines = ARENA_ARRAY(&kernel->arena, Routine, program->function_count);
     VEC_PUSH(&kernel->branches, program->functions[0].insns);
@@ -62,7 +71,7 @@ GsStatus kernel_compile(const Device *device, const Program *program, Kernel **o
         status = compile_body(&bodies[i], calls_may_poll, err);
     }
     if (status == GS_OK) {
-        emit_kernel(kernel, bodies, level_handlers(device->options.vector_level));
+        emit_kernel(kernel, bodies);
         *out = kernel;
     } else {
         kernel_destroy(kernel);

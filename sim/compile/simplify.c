@@ -18,6 +18,33 @@ void propagate_copies(Body *body) {
     free(original);
 }
 
+/* Whether a value that `from` reads still holds at `to`, which is later in the same block. */
+static bool holds_until(const Node *from, const Node *to, u32 value) {
+    for (const Node *node = from; node < to; node++)
+        for (u32 i = 0; i < node->dst_count; i++)
+            if (node->dst[i] == value)
+                return false;
+    return true;
+}
+
+void fold_negations(Body *body) {
+    enum { MAX_DISTANCE = 16 };
+    body_index(body);
+    FOR_EACH_NODE(node, body) {
+        for (u32 i = 0; i < node->src_count && node->kind == NODE_ALU && node->alu == ALU_fma_f32; i++) {
+            const Node *first = node - MIN(node - node_block->nodes.items, MAX_DISTANCE), *negation = node;
+            const Value *source = body_value(body, node->src[i]);
+            while (negation > first && negation != source->def)
+                negation--;
+            if (source->definitions != 1 || negation != source->def || negation->kind != NODE_ALU ||
+                negation->alu != ALU_neg_f32 || !holds_until(negation, node, negation->src[0]))
+                continue;
+            node->src[i] = negation->src[0];
+            node->alu = i == 2 ? ALU_fms_f32 : ALU_fnma_f32;
+        }
+    }
+}
+
 static bool has_effect(const Node *node) {
     switch (node->kind) {
     case NODE_ALU:

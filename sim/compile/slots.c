@@ -14,7 +14,7 @@ typedef struct {
 
 static Bank bank_of(const Value *value) {
     if (!value->varies)
-        return value->source.kind == SOURCE_REGISTER ? BANK_UNIFORM : BANK_UNIFORM_PRESET;
+        return value->source.kind == SOURCE_REGISTER && value->tier == TIER_WARP ? BANK_UNIFORM : BANK_UNIFORM_PRESET;
     return value->reg_class == REG_PRED ? BANK_PREDICATE : value->reg_class == REG_32 ? BANK_LANES32 : BANK_LANES64;
 }
 
@@ -84,20 +84,12 @@ static void number_slots(Body *body, const Life *lives, u32 count, u32 slots[BAN
         VEC_FREE(&vacant[bank]);
 }
 
-static bool lasts_as_long_as_the_frame(const Body *body, Source source) {
-    if (source.kind != SOURCE_SPECIAL)
-        return true;
-    bool of_block = source.value == SPECIAL_WARP || (source.value >= SPECIAL_BLOCK_X && source.value <= SPECIAL_SM);
-    bool of_call = special_is_per_lane((Special)source.value) || source.value == SPECIAL_LOCAL_BASE;
-    return !of_block && (!of_call || body->routine == body->kernel->routines);
-}
-
 static void record_preset(Body *body, const Value *value) {
     Preset preset = {{value->offset, value->reg_class, !value->varies}, value->source};
-    if (lasts_as_long_as_the_frame(body, value->source))
-        VEC_PUSH(&body->routine->lasting, preset);
-    else
+    if (value->tier != TIER_LAUNCH)
         VEC_PUSH(&body->routine->passing, preset);
+    else if (value->source.kind != SOURCE_REGISTER)
+        VEC_PUSH(&body->routine->lasting, preset);
 }
 
 static u64 lay_out_banks(Body *body, const u32 slots[BANK_KINDS], u64 starts[BANK_KINDS]) {
@@ -138,7 +130,7 @@ GsStatus assign_slots(Body *body, GsError *err) {
     for (u32 i = 0; i < count; i++) {
         Value *value = body_value(body, lives[i].value);
         value->offset = (u32)starts[bank_of(value)] + value->offset * slot_bytes[bank_of(value)];
-        if (value->source.kind != SOURCE_REGISTER)
+        if (!is_register(body, lives[i].value))
             record_preset(body, value);
     }
     return GS_OK;

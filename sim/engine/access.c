@@ -55,15 +55,15 @@ static bool compare_and_swap_128(const OpDetail *detail, u8 *regs, u32 lane, u8 
     return matches;
 }
 
-static void add_words(const Request *request, const u32 *amounts, bool contended) {
+/* `old` may be NULL. */
+ALWAYS_INLINE void add_words(const Request *request, const u32 *amounts, u32 *old, bool contended) {
     const u32 *offsets = request->pattern->offsets;
     u8 *bytes = request->bytes;
     FOR_EACH_BIT(lane, request->pattern->lanes) {
-        u32 *word = (u32 *)(bytes + offsets[lane]);
-        if (contended)
-            __sync_fetch_and_add(word, amounts[lane]);
-        else
-            *word += amounts[lane];
+        u32 *word = (u32 *)(bytes + offsets[lane]), amount = amounts[lane];
+        u32 before = contended ? __sync_fetch_and_add(word, amount) : (*word += amount) - amount;
+        if (old)
+            old[lane] = before;
     }
 }
 
@@ -79,8 +79,12 @@ static bool is_contended(const Warp *warp, const OpDetail *detail, const Request
 bool apply_atomic(const Warp *warp, const OpDetail *detail, u8 *regs, const Request *request) {
     const Access *access = &detail->insn->access;
     bool contended = is_contended(warp, detail, request), changed = false;
-    if (access->atomic == ATOMIC_ADD && access->element_bytes == 4 && !detail->dst_count) {
-        add_words(request, (const u32 *)(regs + detail->src[ACCESS_DATA].offset), contended);
+    if (access->atomic == ATOMIC_ADD && access->element_bytes == 4) {
+        const u32 *amounts = (const u32 *)(regs + detail->src[ACCESS_DATA].offset);
+        if (!detail->dst_count && !contended)
+            add_words(request, amounts, NULL, false);
+        else
+            add_words(request, amounts, detail->dst_count ? (u32 *)(regs + detail->dst[0].offset) : NULL, contended);
         return true;
     }
     FOR_EACH_BIT(lane, request->pattern->lanes) {

@@ -16,13 +16,19 @@ ALWAYS_INLINE u64 uniform_at(const u8 *regs, u32 offset) {
     return *(const u64 *)(regs + offset);
 }
 
-static inline u64 lane_address(const Op *op, const u8 *regs, u32 lane) {
-    u64 rest = uniform_at(regs, op->c) + op->offset;
-    if (op->wide)
-        return ((const u64 *)(regs + op->a))[lane] + rest;
-    u32 index =
-        ((const u32 *)(regs + op->a))[lane] + (u32)uniform_at(regs, op->b) + (op->biased ? SIGNED_INDEX_BIAS : 0);
-    return (u64)index * op->scale + rest;
+ALWAYS_INLINE void request_move(Request *request, s64 distance) {
+    request->address += (u64)distance;
+    request->bytes += request->space == SPACE_LOCAL ? 0 : distance;
+}
+
+/* See Op for how an address is made up. */
+ALWAYS_INLINE u32 lane_index(const Op *op, const u8 *regs, u32 lane) {
+    return ((const u32 *)(regs + op->a))[lane] + *(const u32 *)(regs + op->b) + (op->biased ? SIGNED_INDEX_BIAS : 0);
+}
+
+ALWAYS_INLINE u64 lane_address(const Op *op, const u8 *regs, u32 lane) {
+    u64 own = op->wide ? ((const u64 *)(regs + op->a))[lane] : (u64)lane_index(op, regs, lane) * op->scale;
+    return own + uniform_at(regs, op->c) + op->offset;
 }
 
 /* Turns `*address` into an address in the space that is returned. */

@@ -45,7 +45,7 @@ static bool enter(const Op *op, Warp *warp, const Routine *routine, u32 lanes) {
     frame_set_passing(warp, frame);
     const OpDetail *detail = op_detail(warp, op);
     for (u32 i = 0; i < function->param_count; i++)
-        slot_copy(frame_regs(frame), routine->params[i], warp->regs, detail->src[i], ALL_LANES);
+        slot_copy(warp, frame_regs(frame), routine->params[i], warp->regs, detail->src[i], ALL_LANES);
     paths_add(warp, (Path){routine->entry, frame, lanes, PATH_READY});
     return true;
 }
@@ -97,7 +97,7 @@ HANDLER(execute_return) {
     const Op *call = warp->frame->call;
     const OpDetail *results = op_detail(warp, op), *wanted = op_detail(warp, call);
     for (u32 i = 0; i < wanted->dst_count; i++)
-        slot_copy(frame_regs(warp->frame->caller), wanted->dst[i], regs, results->src[i], warp->lanes);
+        slot_copy(warp, frame_regs(warp->frame->caller), wanted->dst[i], regs, results->src[i], warp->lanes);
     paths_add(warp, (Path){call + 1, leave_frame(warp, warp->frame), warp->lanes, PATH_READY});
     return paths_next(warp);
 }

@@ -17,8 +17,8 @@ typedef const Op *(*Handler)(const Op *op, u8 *regs, Warp *warp);
 #define CONTINUE_AT(next, regs, warp) return (void)(regs), (void)(warp), (next)
 #endif
 
-/* A result is normally written to all 32 lanes as the host computed it. It takes the careful way, which keeps the
- * inactive lanes and gives NaNs the GPU's bits, when Op.care and Warp.care share a bit. */
+/* A result is normally written to all 32 lanes. It takes the careful way, which keeps the inactive lanes, when
+ * Op.care and Warp.care share a bit. */
 enum {
     CARE_ALWAYS = 1,   /* every warp has it */
     CARE_DIVERGED = 2, /* some lanes are waiting further on */
@@ -28,6 +28,7 @@ enum {
 /* What an operation does. */
 typedef enum {
     NODE_ENTER, /* defines the parameters */
+    NODE_STOP,  /* ends a prologue */
     NODE_ALU,
     NODE_SPREAD, /* copies a uniform value to every lane */
     NODE_LANE,
@@ -57,9 +58,12 @@ struct Op {
     u32 dst, a, b, c; /* byte offsets in the frame */
     u32 index;        /* a tally for control operations, a site for accesses */
     u8 care;
-    u8 variant;     /* an access's entry in Level.accesses */
+    u8 variant; /* an access's entry in Level.accesses */
+    u8 width;
     bool exits : 1; /* lanes that wait here will do nothing more */
     bool wide : 1, biased : 1;
+    bool shows_nan : 1;
+    bool branches : 1; /* the next op branches on this one's result */
     union {
         const Op *targets[2]; /* where lanes go when a branch's predicate is true, and false */
         /* An access's address is a + c + offset when `a` is wide, and else (u32)(a + b + bias) * scale + c + offset.
@@ -130,11 +134,12 @@ typedef struct {
 /* A frame holds uniform registers, then predicates and presets, then descriptors, then lane registers. */
 typedef struct {
     const Function *function;
+    const Op *launch_prologue, *block_prologue; /* NULL if there is none */
     const Op *entry;
     InsnTallies *tallies; /* one for each Insn */
     Slot *params;
     VEC(Preset) lasting; /* set when the frame is made */
-    VEC(Preset) passing; /* set for each block or call */
+    VEC(Preset) passing; /* set for each block or call; registers here are the block prologue's */
     u32 uniform_bytes, descriptors_start, descriptors_end, frame_bytes;
 } Routine;
 
@@ -147,6 +152,7 @@ enum { WORD_WIDE = 1, WORD_SHARED = 2, WORD_STORE = 4, ACCESS_WORD = 0, ACCESS_A
 typedef struct {
     const Handler (*alu)[ALU_FORMS];
     const Handler *accesses;
+    void (*copy_lanes)(void *to, const void *from, Slot source, u32 lanes);
     Handler describe_and_access, access_lane_by_lane, load_uniform, spread32, spread64;
 } Level;
 
@@ -160,6 +166,7 @@ struct Kernel {
     VEC(const Insn *) branches; /* by number; 0 stands for those that the program didn't write */
     bool ordered;               /* some operation waits for its block's turn */
     bool plain;
+    const Level *level;
     const struct Observer *observer;
     void *observed; /* the observer's */
 };

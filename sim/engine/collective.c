@@ -12,14 +12,26 @@
 /* Text past this is dropped, with a line that says so. CUDA keeps the last megabyte. */
 enum { MAX_OUTPUT_BYTES = 256 << 20 };
 
+/* Inlined where the slot's kind is known, so that the loop doesn't ask. */
+ALWAYS_INLINE void read_source(u64 (*restrict sources)[MAX_LANE_SOURCES], u32 position, const u8 *regs, Slot slot,
+                               u32 end) {
+#pragma GCC unroll 4
+    for (u32 lane = 0; lane < end; lane++)
+        sources[lane][position] = slot_read(regs, slot, slot.uniform ? 0 : lane);
+}
+
 HANDLER(execute_lane_function) {
     const OpDetail *detail = op_detail(warp, op);
     u64 sources[WARP_SIZE][MAX_LANE_SOURCES];
     u32 lanes = detail->dst[0].uniform ? 1 : warp->lanes, end = detail->dst[0].uniform ? 1 : WARP_SIZE;
     for (u32 i = 0; i < detail->src_count; i++) {
         Slot slot = detail->src[i];
-        for (u32 lane = 0; lane < end; lane++)
-            sources[lane][i] = slot_read(regs, slot, lane);
+        if (slot.uniform)
+            read_source(sources, i, regs, (Slot){slot.offset, slot.reg_class, true}, end);
+        else if (slot.reg_class == REG_32)
+            read_source(sources, i, regs, (Slot){slot.offset, REG_32, false}, end);
+        else
+            read_source(sources, i, regs, slot, end);
     }
     LaneFn function = detail->insn->lane.fn;
     u32 modifiers = detail->insn->lane.modifiers;
@@ -49,9 +61,9 @@ static Slot in_scratch(Slot slot) {
     return (Slot){.reg_class = slot.reg_class};
 }
 
-static void deliver(const OpDetail *detail, u8 *regs, const Lanes *results, u32 lanes) {
+static void deliver(const Warp *warp, const OpDetail *detail, u8 *regs, const Lanes *results, u32 lanes) {
     for (u32 i = 0; i < detail->dst_count; i++)
-        slot_copy(regs, detail->dst[i], (const u8 *)&results[i], in_scratch(detail->dst[i]), lanes);
+        slot_copy(warp, regs, detail->dst[i], (const u8 *)&results[i], in_scratch(detail->dst[i]), lanes);
 }
 
 static bool needs_absent_lanes(const Warp *warp, const u32 *member_masks) {
@@ -76,7 +88,7 @@ HANDLER(execute_warp_function) {
     for (u32 i = 0; i < detail->src_count; i++)
         sources[i] = (const Lanes *)(regs + detail->src[i].offset);
     call_function(warp, op, warp->lanes, sources, results);
-    deliver(detail, regs, results, op->care & warp->care ? warp->lanes : ALL_LANES);
+    deliver(warp, detail, regs, results, op->care & warp->care ? warp->lanes : ALL_LANES);
     return warp->block->state == BLOCK_FAULTED ? NULL : op + 1;
 }
 
@@ -113,7 +125,7 @@ static bool hold_meeting(Warp *warp, const Op *op) {
         present |= path->lanes;
         for (u32 i = 0; i < detail->src_count; i++) {
             Slot from = op_detail(warp, path->op)->src[i];
-            slot_copy((u8 *)&gathered[i], in_scratch(from), frame_regs(path->frame), from, path->lanes);
+            slot_copy(warp, (u8 *)&gathered[i], in_scratch(from), frame_regs(path->frame), from, path->lanes);
             sources[i] = &gathered[i];
         }
     }
@@ -123,7 +135,7 @@ static bool hold_meeting(Warp *warp, const Op *op) {
     call_function(warp, op, lanes, sources, results);
     for (const Path *path = warp->paths; path < end; path++)
         if (path->lanes & lanes)
-            deliver(op_detail(warp, path->op), frame_regs(path->frame), results, path->lanes & lanes);
+            deliver(warp, op_detail(warp, path->op), frame_regs(path->frame), results, path->lanes & lanes);
     paths_wake(warp, PATH_MEETING, lanes);
     return true;
 }

@@ -8,12 +8,17 @@
  * waits for the clock ends soon. */
 enum { CLOCK_STEP = 32, CLOCK_GROWTH_SHIFT = 12, MAX_CLOCK_GROWTH = 1 << 16 };
 
+const Op *execute_stop(const Op *op, u8 *regs, Warp *warp) {
+    (void)op, (void)regs, (void)warp;
+    return NULL;
+}
+
 HANDLER(execute_jump) {
     count_stretch(op, warp);
     return go_to(op, op->targets[0], regs, warp);
 }
 
-static __attribute__((noinline)) const Op *split(const Op *op, u8 *regs, Warp *warp, u32 taken) {
+const Op *split_at_branch(const Op *op, u8 *regs, Warp *warp, u32 taken) {
     if (op->b)
         count_split(warp, op->b);
     if (op->targets[0] == op->targets[1])
@@ -26,13 +31,7 @@ static __attribute__((noinline)) const Op *split(const Op *op, u8 *regs, Warp *w
 }
 
 HANDLER(execute_branch) {
-    count_stretch(op, warp);
-    u32 taken = *(const u32 *)(regs + op->a) & warp->lanes;
-    if (!taken)
-        return go_to(op, op->targets[1], regs, warp);
-    if (taken == warp->lanes)
-        return go_to(op, op->targets[0], regs, warp);
-    return split(op, regs, warp, taken);
+    return branch_on(op, regs, warp, *(const u32 *)(regs + op->a));
 }
 
 HANDLER(execute_switch) {

@@ -3,30 +3,36 @@
 
 #include <string.h>
 
-void slot_copy(u8 *to_regs, Slot to, const u8 *from_regs, Slot from, u32 lanes) {
-    if (lanes == ALL_LANES && !from.uniform && to.reg_class != REG_PRED) {
-        memcpy(to_regs + to.offset, from_regs + from.offset,
-               WARP_SIZE * (to.reg_class == REG_64 ? sizeof(u64) : sizeof(u32)));
-        return;
-    }
-    FOR_EACH_BIT(lane, lanes)
-        slot_write(to_regs, to, lane, slot_read(from_regs, from, lane));
+void slot_copy(const Warp *warp, u8 *to_regs, Slot to, const u8 *from_regs, Slot from, u32 lanes) {
+    if (to.reg_class == REG_PRED)
+        *(u32 *)(to_regs + to.offset) ^=
+            (*(u32 *)(to_regs + to.offset) ^ *(const u32 *)(from_regs + from.offset)) & lanes;
+    else
+        warp->level->copy_lanes(to_regs + to.offset, from_regs + from.offset, from, lanes);
+}
+
+static void run_prologue(Warp *warp, Frame *frame, const Op *op) {
+    u32 lanes = warp->lanes;
+    warp->lanes = ALL_LANES;
+    while (op)
+        op = op->run(op, frame_regs(frame), warp);
+    warp->lanes = lanes;
 }
 
 static u32 component(Dim3 dim, u32 axis) {
     return axis == 0 ? dim.x : axis == 1 ? dim.y : dim.z;
 }
 
-/* Blocks go to the SMs in turn, each taking the next of its SM's places. */
-static u64 special_value(const Warp *warp, const Frame *frame, Special special, u32 lane) {
+/* For lane 0. Blocks go to the SMs in turn, each taking the next of its SM's places. */
+static u64 special_value(const Warp *warp, const Frame *frame, Special special) {
     const Block *block = warp->block;
     const Run *run = block->worker->run;
     const Gpu *gpu = &run->device->options.gpu;
     switch (special) {
     case SPECIAL_THREAD_X:
     case SPECIAL_THREAD_Y:
-    case SPECIAL_THREAD_Z: return component(warp_thread(warp, lane), special - SPECIAL_THREAD_X);
-    case SPECIAL_LANE: return lane;
+    case SPECIAL_THREAD_Z: return component(warp_thread(warp, 0), special - SPECIAL_THREAD_X);
+    case SPECIAL_LANE: return 0;
     case SPECIAL_WARP: return block->ticket % run->resident_limit / gpu->sm_count * block->warp_count + warp->index;
     case SPECIAL_BLOCK_X: return block->index.x;
     case SPECIAL_BLOCK_Y: return block->index.y;
@@ -49,9 +55,9 @@ static u64 special_value(const Warp *warp, const Frame *frame, Special special, 
     return 0;
 }
 
-static u64 source_value(const Warp *warp, const Frame *frame, Source source, u32 lane) {
+static u64 source_value(const Warp *warp, const Frame *frame, Source source) {
     if (source.kind == SOURCE_SPECIAL)
-        return special_value(warp, frame, (Special)source.value, lane);
+        return special_value(warp, frame, (Special)source.value);
     if (source.kind == SOURCE_IMMEDIATE)
         return source.value;
     u64 bits = 0;
@@ -59,9 +65,25 @@ static u64 source_value(const Warp *warp, const Frame *frame, Source source, u32
     return source.param_signed ? sign_extended(bits, source.param_bytes) : bits;
 }
 
+static void set_thread_indices(const Warp *warp, u32 *indices, u32 axis) {
+    Dim3 shape = warp->block->worker->run->launch.block, thread = warp_thread(warp, 0);
+    for (u32 lane = 0; lane < WARP_SIZE; lane++) {
+        indices[lane] = component(thread, axis);
+        thread.x = thread.x + 1 == shape.x ? 0 : thread.x + 1;
+        thread.y += thread.x == 0;
+        thread.z += thread.y == shape.y;
+        thread.y = thread.y == shape.y ? 0 : thread.y;
+    }
+}
+
 static void set_preset(const Warp *warp, Frame *frame, const Preset *preset) {
+    u8 *regs = frame_regs(frame);
+    Source source = preset->source;
+    if (source.kind == SOURCE_SPECIAL && source.value <= SPECIAL_THREAD_Z)
+        return set_thread_indices(warp, (u32 *)(regs + preset->slot.offset), source.value - SPECIAL_THREAD_X);
+    u64 bits = source_value(warp, frame, source), step = source.kind == SOURCE_SPECIAL && source.value == SPECIAL_LANE;
     for (u32 lane = 0; lane < (preset->slot.uniform ? 1 : WARP_SIZE); lane++)
-        slot_write(frame_regs(frame), preset->slot, lane, source_value(warp, frame, preset->source, lane));
+        slot_write(regs, preset->slot, lane, bits + lane * step);
 }
 
 /* The worker keeps the frame until the run ends. */
@@ -73,6 +95,7 @@ Frame *frame_create(Warp *warp, const Routine *routine) {
     VEC_PUSH(&warp->block->worker->frames, frame);
     FOR_EACH(preset, &routine->lasting)
         set_preset(warp, frame, preset);
+    run_prologue(warp, frame, routine->launch_prologue);
     return frame;
 }
 
@@ -83,13 +106,19 @@ void frame_set_passing(Warp *warp, Frame *frame) {
     memset(frame_regs(frame) + routine->descriptors_start, 0, routine->descriptors_end - routine->descriptors_start);
 }
 
-/* The kernel's passing presets are uniform, and all but the warp's number are the same throughout a block. */
+/* The kernel's passing values are uniform, and all but the warp's number are the same throughout a block. */
 void block_set_passing(Block *block) {
     Warp *warps = block->warps;
-    FOR_EACH(preset, &warps->frame->routine->passing) {
-        u64 bits = source_value(warps, warps->frame, preset->source, 0), step = preset->source.value == SPECIAL_WARP;
-        for (u32 index = 0; index < block->warp_count; index++)
-            *(u64 *)(warps[index].regs + preset->slot.offset) = bits + index * step;
+    const Routine *routine = warps->frame->routine;
+    FOR_EACH(preset, &routine->passing)
+        if (preset->source.kind == SOURCE_SPECIAL)
+            set_preset(warps, warps->frame, preset);
+    run_prologue(warps, warps->frame, routine->block_prologue);
+    FOR_EACH(preset, &routine->passing) {
+        u32 offset = preset->slot.offset, count = block->warp_count;
+        u64 bits = *(const u64 *)(warps->regs + offset), step = preset->source.value == SPECIAL_WARP;
+        for (u32 index = 1; index < count; index++)
+            *(u64 *)(warps[index].regs + offset) = bits + index * step;
     }
 }
 

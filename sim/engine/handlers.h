@@ -6,6 +6,7 @@
 #define HANDLER(name) const Op *name(const Op *op, u8 *regs __attribute__((unused)), Warp *warp)
 
 /* control.c */
+HANDLER(execute_stop);
 HANDLER(execute_jump);
 HANDLER(execute_branch);
 HANDLER(execute_switch);

@@ -47,3 +47,15 @@ ALWAYS_INLINE const Op *go_to(const Op *from, const Op *target, u8 *regs, Warp *
         return target;
     CONTINUE_AT(target, regs, warp);
 }
+
+const Op *split_at_branch(const Op *op, u8 *regs, Warp *warp, u32 taken) __attribute__((noinline));
+
+ALWAYS_INLINE const Op *branch_on(const Op *op, u8 *regs, Warp *warp, u32 predicate) {
+    count_stretch(op, warp);
+    u32 taken = predicate & warp->lanes;
+    if (!taken)
+        return go_to(op, op->targets[1], regs, warp);
+    if (taken == warp->lanes)
+        return go_to(op, op->targets[0], regs, warp);
+    return split_at_branch(op, regs, warp, taken);
+}

@@ -61,6 +61,7 @@ typedef struct {
     u64 wavefronts, conflicts;
     Pattern *pattern; /* likewise */
     Allocation *allocation;
+    u16 misses, skips; /* how often its patterns were new of late, and requests to serve before looking again */
     u64 global_collisions, shared_collisions;
     Tally generic[SPACE_PARAM + 1]; /* where a generic access led; other requests follow from the tallies */
 } Site;
@@ -89,6 +90,7 @@ struct Warp {
     const Op *op; /* where it goes on; NULL if the next path must be picked first */
     Frame *frame, *kernel_frame;
     Block *block;
+    const Level *level;
     const struct Observer *observer;
     bool watched;
     u32 burst_mask;
@@ -237,7 +239,7 @@ ALWAYS_INLINE u64 sign_extended(u64 bits, u32 bytes) {
 }
 
 /* frame.c */
-void slot_copy(u8 *to_regs, Slot to, const u8 *from_regs, Slot from, u32 lanes);
+void slot_copy(const Warp *warp, u8 *to_regs, Slot to, const u8 *from_regs, Slot from, u32 lanes);
 Frame *frame_create(Warp *warp, const Routine *routine);
 void frame_set_passing(Warp *warp, Frame *frame);
 void block_set_passing(Block *block);

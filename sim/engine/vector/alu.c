@@ -1,5 +1,6 @@
 /* Expands each row of the instruction table into its handlers: one for uniform results, and one for each mix of
  * uniform and per-lane sources. */
+#include "sim/engine/paths.h"
 #include "sim/engine/vector/level.h"
 #include "sim/engine/vector/primitives.h"
 #include "sim/isa/alu_math.h"
@@ -37,9 +38,23 @@ ALWAYS_INLINE u32 with_gpu_nan(u32 bits) {
     return (s32)(bits & GPU_NAN) > 0x7f800000 ? GPU_NAN : bits;
 }
 
-ALWAYS_INLINE void write_mask(const Op *op, u8 *regs, const Warp *warp, u32 mask) {
+ALWAYS_INLINE const Op *after_predicate(const Op *op, u8 *regs, Warp *warp, u32 mask) {
+    if (op->branches)
+        return branch_on(op + 1, regs, warp, mask);
+    CONTINUE_AT(op + 1, regs, warp);
+}
+
+ALWAYS_INLINE const Op *finish_mask(const Op *op, u8 *regs, Warp *warp, u32 mask) {
     u32 *to = (u32 *)(regs + op->dst);
-    *to = op->care & warp->care ? (*to & ~warp->lanes) | (mask & warp->lanes) : mask;
+    *to = UNLIKELY(op->care & warp->care) ? (*to & ~warp->lanes) | (mask & warp->lanes) : mask;
+    return after_predicate(op, regs, warp, mask);
+}
+
+static __attribute__((noinline)) HANDLER(fix_nans) {
+    u32 *values = (u32 *)(regs + op->dst);
+    FOR_EACH_LANE(lane)
+    values[lane] = with_gpu_nan(values[lane]);
+    CONTINUE_AT(op + 1, regs, warp);
 }
 
 __attribute__((noinline)) HANDLER(finish_words) {
@@ -74,21 +89,32 @@ ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_
 #define ROW_AT(id, A, B, C, form, lane) \
     row_##id(SOURCE(A, a, (form)&1, lane), SOURCE(B, b, (form)&2, lane), SOURCE(C, c, (form)&4, lane))
 
-#define LANE_FORM(id, D, A, B, C, form)                                                                               \
-    static inline HANDLER(execute_##id##_##form) {                                                                    \
-        OPEN_SOURCES(A, B, C);                                                                                        \
-        bool careful = op->care & warp->care;                                                                         \
-        HELD_##D flags[WARP_SIZE], *to = IS_PRED(D) ? flags : result_place(op, regs, warp, careful);                  \
-        INDEPENDENT_LANES                                                                                             \
-        FOR_EACH_LANE(lane)                                                                                           \
-        to[lane] = HOLD(D, ROW_AT(id, A, B, C, form, lane));                                                          \
-        if (IS_PRED(D))                                                                                               \
-            write_mask(op, regs, warp, IS_PRED(A) ? OVER_MASKS(id, a_mask, b_mask) : pack_flags((const u32 *)flags)); \
-        else if (UNLIKELY(careful))                                                                                   \
-            return (IS_F32(D)                  ? finish_floats                                                        \
-                    : sizeof(D) == sizeof(u64) ? finish_longs                                                         \
-                                               : finish_words)(op, regs, warp);                                       \
-        CONTINUE_AT(op + 1, regs, warp);                                                                              \
+/* A comparison's flags are as wide as its sources. */
+#define FLAGS(A) __typeof__(_Generic((HELD_##A)0, u64 : (u64)0, s64 : (u64)0, f64 : (u64)0, default : (u32)0))
+#define PACKED(flags) \
+    (sizeof *(flags) == sizeof(u64) ? pack_wide_flags((const u64 *)(flags)) : pack_flags((const u32 *)(flags)))
+
+#define LANE_FORM(id, D, A, B, C, form)                                                                      \
+    static inline HANDLER(execute_##id##_##form) {                                                           \
+        OPEN_SOURCES(A, B, C);                                                                               \
+        if (IS_PRED(D)) {                                                                                    \
+            FLAGS(A) flags[WARP_SIZE];                                                                       \
+            FOR_EACH_LANE(lane)                                                                              \
+            flags[lane] = -(FLAGS(A))(pred)ROW_AT(id, A, B, C, form, lane);                                  \
+            return finish_mask(op, regs, warp, IS_PRED(A) ? OVER_MASKS(id, a_mask, b_mask) : PACKED(flags)); \
+        }                                                                                                    \
+        bool careful = op->care & warp->care;                                                                \
+        HELD_##D *to = result_place(op, regs, warp, careful);                                                \
+        INDEPENDENT_LANES                                                                                    \
+        FOR_EACH_LANE(lane)                                                                                  \
+        to[lane] = ROW_AT(id, A, B, C, form, lane);                                                          \
+        if (UNLIKELY(careful))                                                                               \
+            return (IS_F32(D)                  ? finish_floats                                               \
+                    : sizeof(D) == sizeof(u64) ? finish_longs                                                \
+                                               : finish_words)(op, regs, warp);                              \
+        if (IS_F32(D) && op->shows_nan && UNLIKELY(any_nan((const f32 *)to)))                                \
+            return fix_nans(op, regs, warp);                                                                 \
+        CONTINUE_AT(op + 1, regs, warp);                                                                     \
     }
 
 #define DEFINE3(id, spellings, unit, flags, D, A, B, C, ...)                                  \
@@ -99,6 +125,8 @@ ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_
         OPEN_SOURCES(A, B, C);                                                                \
         HELD_##D held = HOLD(D, ROW_AT(id, A, B, C, ALU_UNIFORM, 0));                         \
         write_uniform(op, regs, &held, sizeof held, IS_F32(D));                               \
+        if (IS_PRED(D))                                                                       \
+            return after_predicate(op, regs, warp, (u32)held);                                \
         CONTINUE_AT(op + 1, regs, warp);                                                      \
     }                                                                                         \
     LANE_FORM(id, D, A, B, C, 0)
@@ -139,4 +167,19 @@ HANDLER(execute_spread32) {
 
 HANDLER(execute_spread64) {
     return execute_mov_b64_1(op, regs, warp);
+}
+
+void copy_lanes_at_level(void *to, const void *from, Slot source, u32 lanes) {
+    _Alignas(64) Lanes spread;
+    if (source.uniform && source.reg_class == REG_64)
+        FOR_EACH_LANE(lane)
+    spread.b64[lane] = *(const u64 *)from;
+    else if (source.uniform) FOR_EACH_LANE(lane) spread.b32[lane] = *(const u32 *)from;
+    from = source.uniform ? &spread : from;
+    if (source.reg_class == REG_64)
+        blend64(to, from, lanes);
+    else if (lanes == ALL_LANES)
+        copy_words(to, from);
+    else
+        blend32(to, from, lanes);
 }

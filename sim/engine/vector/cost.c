@@ -52,6 +52,11 @@ static u32 busiest_bank(Pattern *pattern, u32 phase, u32 lanes) {
                                     16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
     u32 addresses[WARP_SIZE], nearest[WARP_SIZE], banks[WARP_SIZE];
     place(addresses, pattern, phase, lanes);
+    u32 used = 0;
+    FOR_EACH_LANE(lane)
+    used |= 1U << addresses[lane] / BANK_BYTES % BANK_COUNT;
+    if (bit_count(used) == bit_count(lanes))
+        return 1;
     find_nearest(nearest, addresses);
     pattern->collisions += (u8)(bit_count(lanes) - bit_count(first_in_piece(nearest, 1)));
     /* The bank in each byte of a word, since words are the cheapest to broadcast; or no bank for a repeat. */

@@ -57,18 +57,19 @@ bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes,
 }
 
 ALWAYS_INLINE bool matches(const Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes) {
-    s32 differences = 0;
+    u32 differences[WARP_SIZE];
     FOR_EACH_LANE(lane)
-    differences |= pattern->steps[lane] ^ steps[lane];
-    return !differences && pattern->lanes == lanes;
+    differences[lane] = (u32)(pattern->steps[lane] ^ steps[lane]);
+    return pattern->lanes == lanes && !any_bits(differences);
 }
 
 static u32 hash_of(const s32 steps[WARP_SIZE], u32 lanes, u32 width, u32 scale) {
     u32 sum = 0;
     FOR_EACH_LANE(lane)
     sum += (u32)steps[lane] * ((lane * lane * 0x9e3779b1U + lane) * 0x85ebca6bU | 1);
-    u64 mixed = ((u64)lanes << 32 | sum) + (u64)(scale * MAX_ACCESS_BYTES + width) * 0x9e3779b97f4a7c15U;
-    return (u32)next_random(&mixed);
+    return (u32)((sum + ((u64)lanes * 0xc2b2ae35U + scale * MAX_ACCESS_BYTES + width) * 0x27d4eb2fU) *
+                     0x9e3779b97f4a7c15U >>
+                 32);
 }
 
 /* Patterns are never dropped, since descriptors point at them. A full table just keeps no more. */
@@ -97,43 +98,19 @@ static Pattern *kept_pattern(PatternTable *table, const s32 steps[WARP_SIZE], u3
     return pattern;
 }
 
-/* False if a step doesn't fit 32 bits. */
-ALWAYS_INLINE bool take_steps(s32 steps[WARP_SIZE], const void *values, bool wide, u32 lanes, u64 *first) {
-    u64 too_far = 0;
-    if (wide) {
-        u64 start = *first = ((const u64 *)values)[lowest_bit(lanes)];
-        FOR_EACH_LANE(lane) {
-            u64 step = (((const u64 *)values)[lane] - start) & (u64)(s64) - (s32)has_lane(lanes, lane);
-            too_far |= (step + SIGNED_INDEX_BIAS) >> 32;
-            steps[lane] = (s32)step;
-        }
-    } else {
-        u32 start = ((const u32 *)values)[lowest_bit(lanes)];
-        FOR_EACH_LANE(lane)
-        steps[lane] = (s32)((((const u32 *)values)[lane] - start) & -(u32)has_lane(lanes, lane));
-        *first = start;
-    }
-    return !too_far;
-}
-
-void describe_lanes(const Op *op, const u8 *regs, Warp *warp, Descriptor *descriptor, Pattern *scratch) {
+bool describe_lanes(const Op *op, const u8 *regs, Warp *warp, Descriptor *descriptor) {
     _Alignas(64) s32 steps[WARP_SIZE];
     u64 first = 0;
     u32 lanes = warp->lanes;
-    if (!take_steps(steps, regs + op->a, op->wide, lanes, &first)) {
-        *descriptor = (Descriptor){0};
-        return;
-    }
+    if (!take_steps(steps, regs + op->a, op->wide, lanes, &first))
+        return false;
     Site *site = &warp->sites[op->index];
     Pattern *pattern = site->pattern;
-    if (!pattern || !matches(pattern, steps, lanes)) {
-        u32 width = access_width(&op_detail(warp, op)->insn->access);
-        pattern = site->pattern = kept_pattern(&warp->block->worker->patterns, steps, lanes, width, op->scale);
-        if (!pattern) {
-            pattern = pattern_from_steps(scratch, steps, lanes, width, op->scale) ? scratch : NULL;
-            lanes = 0;
-        }
-    }
-    u64 lowest = first + (pattern ? (u64)(s64)pattern->lowest_step : 0) + (op->biased ? SIGNED_INDEX_BIAS : 0);
-    *descriptor = (Descriptor){lowest, pattern, lanes};
+    if (!pattern || !matches(pattern, steps, lanes))
+        pattern = site->pattern = kept_pattern(&warp->block->worker->patterns, steps, lanes, op->width, op->scale);
+    if (!pattern)
+        return false;
+    *descriptor =
+        (Descriptor){first + (u64)(s64)pattern->lowest_step + (op->biased ? SIGNED_INDEX_BIAS : 0), pattern, lanes};
+    return true;
 }

@@ -12,6 +12,8 @@
 #define execute_spread32 AT_LEVEL(execute_spread32)
 #define execute_spread64 AT_LEVEL(execute_spread64)
 #define finish_words AT_LEVEL(finish_words)
+#define copy_lanes_at_level AT_LEVEL(copy_lanes)
+#define spread_request AT_LEVEL(spread_request)
 #define describe_lanes AT_LEVEL(describe_lanes)
 #define pattern_from_steps AT_LEVEL(pattern_from_steps)
 #define find_global_cost AT_LEVEL(find_global_cost)
@@ -23,6 +25,7 @@
 extern const Handler alu_handlers[ALU_COUNT][ALU_FORMS];
 HANDLER(execute_spread32);
 HANDLER(execute_spread64);
+void copy_lanes_at_level(void *to, const void *from, Slot source, u32 lanes);
 
 /* A careful result goes to the warp's scratch, and a handler like finish_words then moves the active lanes. */
 ALWAYS_INLINE void *result_place(const Op *op, u8 *regs, Warp *warp, bool careful) {
@@ -31,9 +34,11 @@ ALWAYS_INLINE void *result_place(const Op *op, u8 *regs, Warp *warp, bool carefu
 
 HANDLER(finish_words);
 
-/* describe.c: finds the pattern of an access's lanes. One that is not kept is built in `scratch`, and leaves the
- * descriptor stale. The pattern is NULL when the addresses lie too far apart. */
-void describe_lanes(const Op *op, const u8 *regs, Warp *warp, Descriptor *descriptor, Pattern *scratch);
+/* irregular.c: widens a request for the first active lane to all of them. False if one is outside the region. */
+bool spread_request(const Op *op, const u8 *regs, const Warp *warp, Region region, u32 width, Request *request);
+
+/* describe.c: false if the pattern of the access's lanes is not one that is kept. */
+bool describe_lanes(const Op *op, const u8 *regs, Warp *warp, Descriptor *descriptor);
 bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes, u32 width, u32 scale);
 
 /* cost.c: these also fill in the pattern's memo. */

@@ -45,6 +45,52 @@ ALWAYS_INLINE u32 pack_flags(const u32 flags[WARP_SIZE]) {
     return mask;
 }
 
+ALWAYS_INLINE u32 pack_wide_flags(const u64 flags[WARP_SIZE]) {
+    u32 mask = 0;
+#if defined(__AVX512F__)
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 8)
+        mask |= (u32)_mm512_movepi64_mask(_mm512_loadu_si512(flags + lane)) << lane;
+#elif defined(__AVX2__)
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 4)
+        mask |= (u32)_mm256_movemask_pd(_mm256_loadu_pd((const f64 *)flags + lane)) << lane;
+#else
+    FOR_EACH_LANE(lane)
+    mask |= (u32)flags[lane] & lane_bits[lane];
+#endif
+    return mask;
+}
+
+ALWAYS_INLINE bool any_bits(const u32 words[WARP_SIZE]) {
+#if defined(__AVX512F__)
+    __m512i all = _mm512_loadu_si512(words) | _mm512_loadu_si512(words + 16);
+    return _mm512_test_epi32_mask(all, all);
+#elif defined(__AVX2__)
+    const __m256i_u *runs = (const __m256i_u *)words;
+    __m256i all = runs[0] | runs[1] | runs[2] | runs[3];
+    return !_mm256_testz_si256(all, all);
+#else
+    u32 all = 0;
+    FOR_EACH_LANE(lane)
+    all |= words[lane];
+    return all;
+#endif
+}
+
+ALWAYS_INLINE bool any_nan(const f32 values[WARP_SIZE]) {
+#if defined(__AVX512F__)
+    return _mm512_cmp_ps_mask(_mm512_loadu_ps(values), _mm512_loadu_ps(values + 16), _CMP_UNORD_Q);
+#elif defined(__AVX2__)
+    const __m256_u *runs = (const __m256_u *)values;
+    return _mm256_movemask_ps(
+        _mm256_or_ps(_mm256_cmp_ps(runs[0], runs[1], _CMP_UNORD_Q), _mm256_cmp_ps(runs[2], runs[3], _CMP_UNORD_Q)));
+#else
+    u32 found = 0;
+    FOR_EACH_LANE(lane)
+    found |= values[lane] != values[lane];
+    return found;
+#endif
+}
+
 /* A full store of a blend, unlike a masked store, is forwarded to the next instruction's load. */
 ALWAYS_INLINE void blend32(u32 *restrict to, const u32 *restrict from, u32 mask) {
     FOR_EACH_LANE(lane)
@@ -124,4 +170,24 @@ ALWAYS_INLINE RunOfWords gather_run(const u8 *from, const u32 *offsets) {
     return (RunOfWords){WORD(0), WORD(1), WORD(2), WORD(3), WORD(4), WORD(5), WORD(6), WORD(7)};
 #undef WORD
 #endif
+}
+
+/* Each active lane's value less the first one's, and 0 for the others. False if a step doesn't fit 32 bits. */
+ALWAYS_INLINE bool take_steps(s32 steps[WARP_SIZE], const void *values, bool wide, u32 lanes, u64 *first) {
+    if (!wide) {
+        u32 start = ((const u32 *)values)[lowest_bit(lanes)];
+        FOR_EACH_LANE(lane)
+        steps[lane] = (s32)((((const u32 *)values)[lane] - start) & -(u32)has_lane(lanes, lane));
+        *first = start;
+        return true;
+    }
+    u64 start = *first = ((const u64 *)values)[lowest_bit(lanes)];
+    u32 too_far[WARP_SIZE];
+    FOR_EACH_LANE(lane) {
+        u64 step = ((const u64 *)values)[lane] - start;
+        u32 active = -(u32)has_lane(lanes, lane);
+        too_far[lane] = ((u32)(step >> 32) ^ (u32)((s32)step >> 31)) & active;
+        steps[lane] = (s32)((u32)step & active);
+    }
+    return !any_bits(too_far);
 }

@@ -8,6 +8,8 @@
 
 #define OUT_OF_LINE static __attribute__((noinline))
 
+enum { MISS_WEIGHT = 2, FREE_MISSES = 64, MAX_MISSES = FREE_MISSES + 48 };
+
 /* Lanes are grouped within aligned windows of this size, so that every group makes a pattern. */
 #define GROUP_WINDOW ((u64)MAX_PATTERN_SPAN / 2)
 
@@ -109,8 +111,7 @@ static Request take_group(const Request lanes[WARP_SIZE], u32 *left, u32 width, 
     pattern_from_steps(pattern, steps, group, width, 1);
     Request request = *leader;
     request.pattern = pattern;
-    request.address += (u64)(s64)pattern->lowest_step;
-    request.bytes += request.space == SPACE_LOCAL ? 0 : pattern->lowest_step;
+    request_move(&request, pattern->lowest_step);
     return request;
 }
 
@@ -138,36 +139,55 @@ OUT_OF_LINE HANDLER(access_lane_by_lane) {
     return op + 1;
 }
 
+static const Op *serve_whole(const Op *op, u8 *regs, Warp *warp, const OpDetail *detail, const Request *request) {
+    if (must_pause(warp, detail, request))
+        return warp_pause(warp, op);
+    serve(op, regs, warp, detail, request, true);
+    if (detail->insn->access.space == SPACE_GENERIC)
+        count_generic(op, warp, request->space, warp->lanes);
+    return op + 1;
+}
+
+OUT_OF_LINE HANDLER(access_irregularly) {
+    const OpDetail *detail = op_detail(warp, op);
+    Pattern pattern;
+    Request request = {.pattern = &pattern};
+    if (!locate(op, warp, detail->insn, lane_address(op, regs, lowest_bit(warp->lanes)), op->width, &request))
+        return access_lane_by_lane(op, regs, warp);
+    Region region = request.space == SPACE_GLOBAL ? warp->sites[op->index].region : small_region(warp, request.space);
+    if (!spread_request(op, regs, warp, region, op->width, &request))
+        return access_lane_by_lane(op, regs, warp);
+    return serve_whole(op, regs, warp, detail, &request);
+}
+
 OUT_OF_LINE HANDLER(access_by_pattern) {
     const OpDetail *detail = op_detail(warp, op);
     const Descriptor *descriptor = descriptor_of(op, regs);
     Request request = {.pattern = descriptor->pattern};
     u64 address = 0;
-    if (!request.pattern || request.pattern->misaligned || !lowest_address(op, regs, descriptor, op->wide, &address) ||
-        address & (request.pattern->width - 1) ||
+    if (!lowest_address(op, regs, descriptor, op->wide, &address) || address & (op->width - 1U) ||
         !locate(op, warp, detail->insn, address, request.pattern->span, &request))
         return access_lane_by_lane(op, regs, warp);
-    if (must_pause(warp, detail, &request))
-        return warp_pause(warp, op);
-    serve(op, regs, warp, detail, &request, true);
-    if (detail->insn->access.space == SPACE_GENERIC)
-        count_generic(op, warp, request.space, warp->lanes);
-    return op + 1;
-}
-
-/* Leaves the descriptor stale if it had to do the access itself, because the pattern is not kept. */
-OUT_OF_LINE HANDLER(describe) {
-    Pattern scratch;
-    Descriptor *descriptor = descriptor_of(op, regs);
-    describe_lanes(op, regs, warp, descriptor, &scratch);
-    return descriptor->lanes ? op : access_by_pattern(op, regs, warp);
+    return serve_whole(op, regs, warp, detail, &request);
 }
 
 static const Handler accesses[ACCESS_VARIANTS];
 
+/* An instruction whose patterns keep being new looks for known ones less and less often. */
 OUT_OF_LINE HANDLER(describe_and_access) {
-    const Op *next = describe(op, regs, warp);
-    return next == op ? accesses[op->variant](op, regs, warp) : next;
+    Site *site = &warp->sites[op->index];
+    Descriptor *descriptor = descriptor_of(op, regs);
+    descriptor->lanes = 0;
+    if (site->skips) {
+        site->skips--;
+    } else if (describe_lanes(op, regs, warp, descriptor)) {
+        site->misses -= site->misses > 0;
+        return accesses[op->variant](op, regs, warp);
+    } else {
+        site->misses = MIN(site->misses + MISS_WEIGHT, MAX_MISSES);
+        site->skips = site->misses - MIN(site->misses, FREE_MISSES);
+    }
+    return access_irregularly(op, regs, warp);
 }
 
 static HANDLER(access_any) {
@@ -269,6 +289,7 @@ static HANDLER(load_uniform) {
 const Level AT_LEVEL(level) = {
     .alu = alu_handlers,
     .accesses = accesses,
+    .copy_lanes = copy_lanes_at_level,
     .describe_and_access = describe_and_access,
     .access_lane_by_lane = access_lane_by_lane,
     .load_uniform = load_uniform,
