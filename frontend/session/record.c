@@ -172,6 +172,11 @@ static void code_launch(Codec *codec, LaunchRecord *launch) {
         NUMBER(codec, branch->splits);
         NUMBER(codec, branch->warps);
     }
+    ARRAY(codec, &launch->measured);
+    FOR_EACH(branch, &launch->measured) {
+        NUMBER(codec, branch->ptx_line);
+        NUMBER(codec, branch->splits);
+    }
     ARRAY(codec, &launch->visits);
     FOR_EACH(visits, &launch->visits) {
         NUMBER(codec, visits->warps);

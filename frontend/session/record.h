@@ -32,6 +32,13 @@ typedef struct {
 } LineCount;
 
 typedef struct {
+    u32 ptx_line;
+    u64 splits;
+} MeasuredSplits;
+
+typedef VEC(MeasuredSplits) MeasuredBranches;
+
+typedef struct {
     u64 kernel;
     Dim3 grid, block;
     u64 dynamic_shared_bytes, blocks, warps;
@@ -41,6 +48,7 @@ typedef struct {
     VEC(LineCount) lines;      /* those that counted anything */
     VEC(BranchCount) branches; /* those that were reached */
     VEC(Visits) visits;        /* to each block of the outline */
+    MeasuredBranches measured; /* on a real GPU */
 } LaunchRecord;
 
 typedef struct {

@@ -62,6 +62,22 @@ const BranchCount *kernel_branch(const KernelReport *kernel, const OutlineBlock 
     return map_get_bytes(&kernel->branches, key, sizeof key);
 }
 
+const u64 *kernel_measured_splits(const KernelReport *kernel, const OutlineBlock *block) {
+    if (kernel->measured_launches != kernel->launches)
+        return NULL;
+    return map_get_bytes(&kernel->measured_splits, &block->test_ptx_line, sizeof block->test_ptx_line);
+}
+
+static void add_measured(Report *report, KernelReport *kernel, const MeasuredBranches *measured) {
+    kernel->measured_launches += measured->count > 0;
+    FOR_EACH(branch, measured) {
+        void **slot = map_slot_bytes(&kernel->measured_splits, &branch->ptx_line, sizeof branch->ptx_line);
+        if (!*slot)
+            *slot = ARENA_ARRAY(&report->arena, u64, 1);
+        *(u64 *)*slot += branch->splits;
+    }
+}
+
 static void add_branch(Report *report, KernelReport *kernel, const BranchCount *branch) {
     u32 key[] = {branch->line, branch->ptx_line};
     void **slot = map_slot_bytes(&kernel->branches, key, sizeof key);
@@ -98,6 +114,7 @@ static void add_launch(Report *report, const LaunchRecord *launch) {
         counters_add(&kernel->lines.items[line->line].counters, &line->counters);
     FOR_EACH(branch, &launch->branches)
         add_branch(report, kernel, branch);
+    add_measured(report, kernel, &launch->measured);
     for (u32 i = 0; i < MIN(launch->visits.count, kernel->outline.count); i++) {
         kernel->visits[i].warps += launch->visits.items[i].warps;
         kernel->visits[i].lanes += launch->visits.items[i].lanes;
@@ -214,8 +231,11 @@ void report_read(Report *report, Journal *journal) {
 }
 
 void report_free(Report *report) {
-    FOR_EACH(entry, &report->kernels)
-        map_free(&((KernelReport *)entry->value)->branches);
+    FOR_EACH(entry, &report->kernels) {
+        KernelReport *kernel = entry->value;
+        map_free(&kernel->branches);
+        map_free(&kernel->measured_splits);
+    }
     map_free(&report->kernels);
     map_free(&report->findings);
     VEC_FREE(&report->differences);

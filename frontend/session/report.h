@@ -32,6 +32,8 @@ typedef struct {
     Map branches; /* to BranchCount, in order of discovery */
     Outline outline;
     Visits *visits; /* to each block of the outline */
+    u64 measured_launches;
+    Map measured_splits; /* PTX line to u64 */
 } KernelReport;
 
 typedef struct {
@@ -63,6 +65,9 @@ void report_add_error(Report *report, const GsError *error);
 
 /* The counts of the branch that ends a block, or NULL if it has none or was never reached. */
 const BranchCount *kernel_branch(const KernelReport *kernel, const OutlineBlock *block);
+
+/* How often a real GPU split warps at that branch; NULL unless every launch was measured. */
+const u64 *kernel_measured_splits(const KernelReport *kernel, const OutlineBlock *block);
 
 /* NULL if the launch does not fit any kernel that the report knows. */
 KernelReport *report_kernel_of(const Report *report, const LaunchRecord *launch);

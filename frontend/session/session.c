@@ -44,6 +44,7 @@ struct SessionLaunch {
     const KnownKernel *kernel;
     Run *run;
     Machine *machine; /* if the launch follows a schedule; it owns the run */
+    MeasuredBranches measured;
     f64 started_at;
     bool announced, ended;
 };
@@ -273,6 +274,10 @@ LaunchResult *session_result(SessionLaunch *launch) {
     return run_result(launch->run);
 }
 
+void session_set_measured_splits(SessionLaunch *launch, u32 ptx_line, u64 splits) {
+    VEC_PUSH(&launch->measured, (MeasuredSplits){ptx_line, splits});
+}
+
 static void add_counters(SessionLaunch *launch, const LaunchResult *result) {
     static const Counters nothing;
     Session *session = launch->session;
@@ -287,6 +292,7 @@ static void add_counters(SessionLaunch *launch, const LaunchResult *result) {
     record->blocks_per_sm = result->blocks_per_sm;
     record->faulted = result->faulted;
     record->total = result->total;
+    record->measured = launch->measured;
     record->lines.count = record->branches.count = record->visits.count = 0;
     for (u32 i = 0; i < launch->program->line_count; i++)
         if (memcmp(&result->lines[i], &nothing, sizeof nothing) != 0)
@@ -325,6 +331,7 @@ void session_release(SessionLaunch *launch) {
         machine_destroy(launch->machine);
     else
         run_destroy(launch->run);
+    VEC_FREE(&launch->measured);
     free(launch);
 }
 

@@ -57,6 +57,9 @@ void session_finish(SessionLaunch *launch);
  * session_finish. */
 LaunchResult *session_result(SessionLaunch *launch);
 
+/* Before session_finish: how often a real GPU split warps at one branch of this launch. Graphs show it. */
+void session_set_measured_splits(SessionLaunch *launch, u32 ptx_line, u64 splits);
+
 /* Frees a launch, finished or not. Its kernel must still exist. */
 void session_release(SessionLaunch *launch);
 

@@ -128,11 +128,22 @@ static GsStatus report_results(Replay *replay, const json_t *entry, u32 index, c
     return status;
 }
 
+static void pass_on_measured_splits(const json_t *entry, SessionLaunch *launch) {
+    const json_t *branches = json_object_get(json_object_get(entry, "hardware"), "branches");
+    for (size_t i = 0; i < json_array_size(branches); i++) {
+        const json_t *branch = json_array_get(branches, i);
+        session_set_measured_splits(launch, (u32)json_integer_value(json_object_get(branch, "ptx_line")),
+                                    (u64)json_integer_value(json_object_get(branch, "splits")));
+    }
+}
+
 static GsStatus conclude(Replay *replay, const json_t *entry, u32 index, SessionLaunch *launch, GsError *err) {
     const LaunchResult *run = session_result(launch);
     if (run->output_length)
         fwrite(run->output, 1, run->output_length, stdout);
     GS_TRY(check_untranslated(&replay->stage, entry, run, err));
+    if (!replay->stage.modules.replacement_count)
+        pass_on_measured_splits(entry, launch);
     session_finish(launch);
     const char *unchecked = json_string_value(json_object_get(entry, "no_results"));
     if (unchecked)

@@ -150,7 +150,7 @@ static GsStatus set_schedule(Request *request, const char *value, GsError *err) 
 }
 
 /* An option without `apply` sets the field of Request at `offset`: a string if it takes a value, else a bool. */
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the order is that of the table's columns
     OptionGroup group;
     const char *name;
     const char *value_name; /* NULL if it takes no value */
@@ -257,11 +257,14 @@ static const Option *find_option(int code, u32 groups) {
     return NULL;
 }
 
+static GsStatus fail_without_value(const Option *option, GsError *err) {
+    return gs_fail(err, GS_BAD_INPUT, "--%s needs a value: --%s %s", option->name, option->name, option->value_name);
+}
+
 static GsStatus apply(const Option *option, const char *value, Request *request, GsError *err) {
     /* Otherwise a forgotten value would swallow the next option. Flags for nvcc do look like options. */
     if (value && (!value[0] || strncmp(value, "--", 2) == 0) && option->apply != add_nvcc_flags)
-        return gs_fail(err, GS_BAD_INPUT, "--%s needs a value: --%s %s", option->name, option->name,
-                       option->value_name);
+        return fail_without_value(option, err);
     if (option->apply && option->apply(request, value, err) != GS_OK)
         return err->file[0] ? err->status : gs_context(err, "--%s", option->name);
     if (!option->apply && value)
@@ -273,7 +276,7 @@ static GsStatus apply(const Option *option, const char *value, Request *request,
 
 static GsStatus fail_on_word(const char *word, const Option *meant, u32 groups, GsError *err) {
     if (meant && meant->value_name)
-        return apply(meant, "", NULL, err);
+        return fail_without_value(meant, err);
     if (meant)
         return gs_fail(err, GS_BAD_INPUT, "--%s takes no value", meant->name);
     char name[64];

@@ -75,6 +75,9 @@ static void write_counts(const Drawing *drawing, const GraphNode *node) {
             fprintf(out, ", %s time%s", grouped(node->splits).text, plural(node->splits));
         fputs("</b></font>" ROW_END, out);
     }
+    if (node->measured && (node->splits || node->measured_splits))
+        fprintf(out, ROW "<font color=\"" SPLIT_COLOUR "\">the real GPU split %s time%s</font>" ROW_END,
+                grouped(node->measured_splits).text, plural(node->measured_splits));
     fprintf(out, ROW "<font point-size=\"10\">%s warp visit%s, %.1f%% of lanes active</font>" ROW_END,
             grouped(node->visits.warps).text, plural(node->visits.warps), percent_of_lanes(node->visits));
 }

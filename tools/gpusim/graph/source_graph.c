@@ -111,7 +111,11 @@ static void fold_block(Folder *folder, u32 index) {
     VEC_PUSH(&tested, block->test_line);
     folded->last = visit_node(folder, GRAPH_TEST, 0, folded->entry, tested, visits);
     const BranchCount *branch = kernel_branch(folder->kernel, block);
-    folder->graph.nodes.items[folded->last].splits += branch ? branch->splits : 0;
+    const u64 *measured = kernel_measured_splits(folder->kernel, block);
+    GraphNode *test = &folder->graph.nodes.items[folded->last];
+    test->splits += branch ? branch->splits : 0;
+    test->measured_splits += measured ? *measured : 0;
+    test->measured |= measured != NULL;
     if (folded->first == NO_INDEX)
         folded->first = folded->last;
     else

@@ -12,7 +12,9 @@ typedef struct {
     const char *function; /* of an entry */
     Indices lines;        /* into KernelReport.lines, in source order; one for a test */
     Visits visits;
-    u64 splits;      /* times that a warp's lanes parted at this test */
+    u64 splits;          /* times that a warp's lanes parted at this test */
+    u64 measured_splits; /* the same on a real GPU */
+    bool measured;
     Indices rejoins; /* the lines at which the lanes that meet here had parted */
 } GraphNode;
 
