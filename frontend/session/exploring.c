@@ -211,6 +211,7 @@ static json_t *summary_json(const Telling *telling, const ExploreRequest *reques
         [SEARCH_TOO_MUCH_MEMORY] = "the launch uses more than 8 MiB of memory",
         [SEARCH_TOO_MANY_OUTCOMES] = "there are more outcomes or values than gpusim lists",
         [SEARCH_MIXED_SIZES] = "racing accesses differ in size, or are atomics on vectors",
+        [SEARCH_BARRIER_RACE] = "more warps use a barrier than it takes, and they could pair up in other ways",
         [SEARCH_ENDLESS_LOOP] = "a loop that waits also writes or synchronises each time round, and was cut short",
     };
     const Subject *subject = telling->subject;

@@ -165,7 +165,8 @@ static bool begin_iteration(Execution *execution, const Thread *thread, const Op
     }
     bool repeats = last.last_inputs == lap->last_inputs && (!set_is_empty(&reads) || execution->races.grew);
     lap->repeats = repeats ? last.repeats + 1 : 0;
-    execution->cut_short |= lap->repeats > MOST_REPEATS;
+    if (lap->repeats > MOST_REPEATS)
+        execution->doubt = SEARCH_ENDLESS_LOOP;
     return lap->repeats > MOST_REPEATS;
 }
 
@@ -182,7 +183,7 @@ static u32 inspect(Machine *machine, Warp *warp, const Op *op) {
     const OpShape *shape = &execution->shapes[op - 1 - machine->kernel->ops]; /* jumps lead to the step before it */
     const Thread *threads = warp_threads(machine, warp);
     bool has_effect =
-        detail->kind == NODE_BARRIER || detail->kind == NODE_WARP || (detail->kind == NODE_CLOCK && detail->dst_count);
+        detail->kind == NODE_BARRIER || detail->kind == NODE_WARP || (detail->kind == NODE_CLOCK && !detail->src_count);
     dependencies_step(&execution->dependencies, warp, op);
     if (!shape->loop && !has_effect && !node_ends_block(detail->kind) && detail->kind != NODE_FENCE)
         return 0;
@@ -214,14 +215,23 @@ static void share_past(Execution *execution, const Warp *warp, u32 lanes, const 
         join_past(&strands[lane].past, past);
 }
 
-static Past *barrier_past(const Execution *execution, const Block *block, u32 number) {
+static Gathering *gathering_at(const Execution *execution, const Block *block, u32 number) {
     return &execution->barriers[block->number * BARRIER_COUNT_PER_BLOCK + number];
+}
+
+/* Warps pair up at a barrier in the order that they come, and no other order is tried. */
+static void check_pairing(Execution *execution, const Gathering *gathering) {
+    if (gathering->expected && bit_count(gathering->users) > gathering->expected)
+        execution->doubt = SEARCH_BARRIER_RACE;
 }
 
 static void barrier_reached(void *self, Warp *warp, u32 number, BarrierKind kind UNUSED, u32 lanes UNUSED) {
     Execution *execution = ((Machine *)self)->context;
     Past past = common_past(execution, warp, warp->launched);
-    join_past(barrier_past(execution, warp->block, number), &past);
+    Gathering *gathering = gathering_at(execution, warp->block, number);
+    gathering->users |= 1U << warp->index;
+    check_pairing(execution, gathering);
+    join_past(&gathering->past, &past);
     share_past(execution, warp, warp->launched, &(Past){.history = past.history});
 }
 
@@ -231,7 +241,10 @@ static void barrier_released(void *self, Block *block, u32 number, u32 waiters) 
     Execution *execution = machine->context;
     const Barrier *barrier = &block->barriers[number];
     const Thread *threads = warp_threads(machine, block->warps);
-    Past *arrived = barrier_past(execution, block, number);
+    Gathering *gathering = gathering_at(execution, block, number);
+    Past *arrived = &gathering->past;
+    gathering->expected = barrier->expected;
+    check_pairing(execution, gathering);
     bool whole_block = barrier->expected ? bit_count(waiters) == block->warp_count : waiters == block->alive;
     for (u32 index = 0; whole_block && index < block->warp_count; index++) {
         if (block->alive >> index & 1)
@@ -239,6 +252,8 @@ static void barrier_released(void *self, Block *block, u32 number, u32 waiters) 
         Past ended = common_past(execution, &block->warps[index], block->warps[index].launched);
         join_past(arrived, &ended);
     }
+    for (u32 each = 0; whole_block && each < BARRIER_COUNT_PER_BLOCK; each++)
+        gathering_at(execution, block, each)->users = gathering_at(execution, block, each)->expected = 0;
     if (whole_block)
         races_note_barrier(&execution->races, threads);
     FOR_EACH_BIT(index, waiters)
@@ -273,7 +288,7 @@ void execution_open(Execution *execution, Machine *machine, MemoryModel model, R
     execution->races = races_create(machine, model);
     execution->dependencies = dependencies_create(machine, execution->shapes);
     execution->strands = NEW_ARRAY(Strand, machine->thread_count);
-    execution->barriers = NEW_ARRAY(Past, machine->run->block_count * BARRIER_COUNT_PER_BLOCK);
+    execution->barriers = NEW_ARRAY(Gathering, machine->run->block_count * BARRIER_COUNT_PER_BLOCK);
     execution->graph.budget = &machine->budget;
 }
 
@@ -294,9 +309,10 @@ void execution_start(Execution *execution) {
                                                       .lanes_met = lanes_met}};
     Machine *machine = execution->machine;
     memset(execution->strands, 0, machine->thread_count * sizeof(Strand));
-    memset(execution->barriers, 0, machine->run->block_count * BARRIER_COUNT_PER_BLOCK * sizeof(Past));
+    memset(execution->barriers, 0, machine->run->block_count * BARRIER_COUNT_PER_BLOCK * sizeof(Gathering));
     execution->graph.count = execution->graph.location_count = 0;
-    execution->overflowed = execution->cut_short = false;
+    execution->overflowed = false;
+    execution->doubt = SEARCH_COMPLETE;
     races_start_execution(&execution->races);
     dependencies_clear(&execution->dependencies);
     results_start_execution(execution->results);

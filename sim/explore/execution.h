@@ -36,6 +36,12 @@ typedef struct {
     Lap laps[TRACKED_LOOPS];
 } Strand;
 
+typedef struct {
+    Past past;    /* of those who have arrived */
+    u32 users;    /* the warps that have come since the whole block last met */
+    u32 expected; /* how many it last took; 0 for all */
+} Gathering;
+
 typedef struct Execution Execution;
 
 /* Tells the search what it can't see from outside. */
@@ -54,10 +60,10 @@ struct Execution {
     Races races;
     Dependencies dependencies; /* idle under MODEL_SC */
     Strand *strands;
-    Past *barriers; /* for each barrier of each block, of those who have arrived */
+    Gathering *barriers; /* for each barrier of each block */
     Graph graph;
     bool overflowed; /* the graph */
-    bool cut_short;  /* a thread was stopped in a loop that may never end */
+    SearchEnd doubt; /* why others like it may be missed; SEARCH_COMPLETE if there is no reason */
 };
 
 void execution_open(Execution *execution, Machine *machine, MemoryModel model, Results *results, ExecutionHooks hooks);

@@ -68,6 +68,7 @@ typedef enum {
     SEARCH_TOO_MANY_OUTCOMES,
     SEARCH_MIXED_SIZES,
     SEARCH_ENDLESS_LOOP, /* one that waits, and changes something each time round */
+    SEARCH_BARRIER_RACE, /* more warps use a barrier than it takes */
 } SearchEnd;
 
 typedef struct {

@@ -32,7 +32,7 @@ static void add_causes(EventSet *reads, const Event *write) {
     set_join(reads, &write->computed_from);
 }
 
-bool graph_depends(const Graph *graph, u32 write, u32 read) {
+EventSet graph_causes(const Graph *graph, u32 write) {
     EventSet causes = {0}, followed = {0};
     add_causes(&causes, &graph->events[write]);
     for (bool grew = true; grew;) {
@@ -46,9 +46,11 @@ bool graph_depends(const Graph *graph, u32 write, u32 read) {
             set_join(&causes, &event->steered_by);
             if (event->source < MAX_EVENTS)
                 add_causes(&causes, &graph->events[event->source]);
+            else if (event->source == FROM_LATER)
+                set_join(&causes, &event->guessed_from);
         }
     }
-    return set_has(&causes, read);
+    return causes;
 }
 
 /* No other write may come between a read and its source. */

@@ -29,6 +29,7 @@ typedef struct {
     EventSet history;       /* that, and what precedes it through warp collectives and values read */
     EventSet steered_by;    /* reads that decide whether and where it happens */
     EventSet computed_from; /* reads that decide what it writes */
+    EventSet guessed_from;  /* while its source is FROM_LATER: earlier reads that the expected write depends on */
 } Event;
 
 typedef struct {
@@ -54,8 +55,13 @@ void graph_remove_last(Graph *graph);
 /* What a read of the location gets from that source. */
 u64 graph_value(const Graph *graph, u32 location, u32 source);
 
-/* Whether the write follows from the value of the read, through dependencies and values read. */
-bool graph_depends(const Graph *graph, u32 write, u32 read);
+/* The reads whose values the write follows from, through dependencies and values read. */
+EventSet graph_causes(const Graph *graph, u32 write);
+
+static inline bool graph_depends(const Graph *graph, u32 write, u32 read) {
+    EventSet causes = graph_causes(graph, write);
+    return set_has(&causes, read);
+}
 
 /* Whether some interleaving gives every read its source. If so, so does any that keeps to *order. */
 bool sc_allows(const Graph *graph, Order *order);

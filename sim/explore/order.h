@@ -32,6 +32,13 @@ static inline EventSet set_common(EventSet set, const EventSet *other) {
     return set;
 }
 
+static inline bool set_includes(const EventSet *set, const EventSet *part) {
+    u64 missing = 0;
+    for (u32 i = 0; i < SET_WORDS; i++)
+        missing |= part->words[i] & ~set->words[i];
+    return !missing;
+}
+
 /* The first member from `event` on, or MAX_EVENTS. */
 static inline u32 set_next(const EventSet *set, u32 event) {
     for (; event < MAX_EVENTS; event = (event / 64 + 1) * 64) {

@@ -11,12 +11,13 @@
 #include "sim/explore/execution.h"
 #include "sim/explore/schedule.h"
 
-enum { WAIT = FROM_LATER + 1 };
+enum { WAIT = FROM_LATER + 1, NOBODY = MAX_EXPLORED_THREADS };
 
 typedef struct {
     u32 source; /* as in Event, or WAIT */
     u32 thread; /* for FROM_LATER, who is to write */
     u64 value;
+    EventSet guessed_from;
 } Option;
 
 typedef VEC(Option) Options;
@@ -24,10 +25,6 @@ typedef VEC(Option) Options;
 typedef struct {
     Options options;
     u32 taken;
-
-    /* An atomic changes the writes that follow it at its location, so it must guess those that it can wait for. */
-    Options guesses;
-    bool overtaken; /* only then: a write elsewhere follows it and does not depend on it */
 } Choice;
 
 struct Search {
@@ -52,7 +49,8 @@ static bool is_allowed(const Search *search) {
 
 static void offer(Options *options, Option option) {
     FOR_EACH(known, options)
-        if (known->source == option.source && known->thread == option.thread && known->value == option.value)
+        if (known->source == option.source && known->thread == option.thread && known->value == option.value &&
+            set_includes(&option.guessed_from, &known->guessed_from))
             return;
     VEC_PUSH(options, option);
 }
@@ -73,15 +71,12 @@ static Option choose(Search *search) {
 static void drop_choices(Search *search, u32 kept) {
     for (; search->choices.count > kept; search->choices.count--) {
         VEC_FREE(&VEC_LAST(&search->choices).options);
-        VEC_FREE(&VEC_LAST(&search->choices).guesses);
     }
 }
 
 static bool next_branch(Search *search) {
     for (; search->choices.count; drop_choices(search, search->choices.count - 1)) {
         Choice *choice = &VEC_LAST(&search->choices);
-        for (u32 i = 0; choice->overtaken && i < choice->guesses.count; i++)
-            offer(&choice->options, choice->guesses.items[i]);
         if (++choice->taken < choice->options.count)
             return true;
     }
@@ -146,6 +141,7 @@ static void decide_read(Search *search, Thread *thread) {
         return;
     read.source = option.source;
     read.read = option.value;
+    read.guessed_from = option.guessed_from;
     u32 event = execution_add_read(execution, thread, &read);
     search->choice_of[event] = strand->choice;
     search->writer_of[event] = option.thread;
@@ -168,17 +164,23 @@ static bool could_be_guessed(Graph *graph, u32 read, u32 write) {
     return acyclic;
 }
 
+/* An atomic changes the values that follow it at its location. To see those that could precede it, it first makes a
+ * guess that nobody will make good, which leaves its place among the writes open. */
 static void learn_guesses(Search *search, u32 read, u32 write) {
     Graph *graph = &search->execution.graph;
     const Event *reader = &graph->events[read], *writer = &graph->events[write];
     Choice *choice = choice_of(search, read);
-    bool follows = set_has(&writer->history, read);
-    if (!follows)
+    if (!set_has(&writer->history, read))
         return;
-    if (reader->location == writer->location && could_be_guessed(graph, read, write))
-        offer(&choice->options, (Option){FROM_LATER, writer->thread, writer->written});
-    if (reader->writes && reader->location != writer->location && !graph_depends(graph, write, read))
-        choice->overtaken = true;
+    if (reader->location == writer->location && could_be_guessed(graph, read, write)) {
+        Option guess = {FROM_LATER, writer->thread, writer->written, graph_causes(graph, write)};
+        for (u32 later = read; later <= write; later++)
+            set_remove(&guess.guessed_from, later);
+        offer(&choice->options, guess);
+    }
+    if (reader->writes && reader->location != writer->location && set_has(&writer->program, read) &&
+        !graph_depends(graph, write, read))
+        offer(&choice->options, (Option){FROM_LATER, NOBODY, .value = graph->locations[reader->location].initial});
 }
 
 static void learn_from_write(Search *search, u32 write, const EventSet *history) {
@@ -192,12 +194,6 @@ static void learn_from_write(Search *search, u32 write, const EventSet *history)
             offer(&choice_of(search, read)->options, (Option){.source = WAIT});
         if (search->execution.model == MODEL_PTX)
             learn_guesses(search, read, write);
-    }
-    FOR_EACH(waiter, &search->execution.machine->held) {
-        const Strand *strand = &search->execution.strands[(*waiter)->number];
-        if (strand->first_source && (*waiter)->place == graph->locations[writer->location].place)
-            offer(&search->choices.items[strand->choice].guesses,
-                  (Option){FROM_LATER, writer->thread, writer->written});
     }
 }
 
@@ -378,8 +374,9 @@ static void conclude(Search *search) {
     if (machine_has_ended(machine)) {
         results_read_memory(execution->results);
         add_outcomes(search, 0);
-    } else if (machine->faulted || (!machine->held.count && !search->pointless && !execution->cut_short &&
-                                    can_end_as_read(search, &search->spinning, 0) && !execution->overflowed)) {
+    } else if (machine->faulted ||
+               (!machine->held.count && !search->pointless && execution->doubt != SEARCH_ENDLESS_LOOP &&
+                can_end_as_read(search, &search->spinning, 0) && !execution->overflowed)) {
         results_add_failure(execution->results, witness_of_graph(&execution->graph));
     }
 }
@@ -396,7 +393,7 @@ static SearchEnd obstacle(const Execution *execution) {
 
 SearchEnd search_all(Search *search) {
     Execution *execution = &search->execution;
-    bool cut_short = false;
+    SearchEnd doubt = SEARCH_COMPLETE;
     for (bool more = true; more;) {
         bool finished = execute(search);
         execution->results->exploration->executions++;
@@ -407,10 +404,10 @@ SearchEnd search_all(Search *search) {
         /* With another racing location, all that went before saw too little. */
         if (execution->races.grew)
             drop_choices(search, 0);
-        cut_short = !execution->races.grew && (cut_short || execution->cut_short);
+        doubt = execution->races.grew ? SEARCH_COMPLETE : MAX(doubt, execution->doubt);
         more = execution->races.grew || next_branch(search);
     }
-    return cut_short ? SEARCH_ENDLESS_LOOP : SEARCH_COMPLETE;
+    return doubt;
 }
 
 void search_sample(Search *search, u64 seed) {

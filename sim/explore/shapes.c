@@ -16,7 +16,8 @@ static Targets targets_of(const Kernel *kernel, u32 at) {
     return (Targets){kernel->ops[at].targets, detail->kind == NODE_BRANCH ? 2 : detail->kind == NODE_JUMP};
 }
 
-/* Operations lie in an order where the ways of a branch come before the place where they join. */
+/* Operations lie in an order where the ways of a branch come before the place where they join. Nothing
+ * gets ahead of a loop, which may not end. */
 static const Op *find_join(const Kernel *kernel, u32 branch) {
     const Op *join = &kernel->ops[branch + 1];
     for (u32 at = branch; &kernel->ops[at] < join; at++) {
@@ -24,7 +25,7 @@ static const Op *find_join(const Kernel *kernel, u32 branch) {
         if (!targets.count && node_ends_block(kernel->details[at].kind))
             return NULL;
         FOR_EACH(target, &targets) {
-            if (*target <= &kernel->ops[branch])
+            if (*target <= &kernel->ops[at])
                 return NULL;
             join = MAX(join, *target);
         }
