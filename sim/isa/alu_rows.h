@@ -16,9 +16,9 @@
 
 enum {
     ROW_PLAIN = 0,
-    ROW_COMMUTES = 1,   /* a and b may swap */
-    ROW_NARROW = 2,     /* 8- and 16-bit integer sources need no extending first */
-    ROW_FLUSHES = 4,    /* with .ftz, the sources need no flushing first */
+    ROW_COMMUTES = 1, /* a and b may swap */
+    ROW_NARROW = 2,   /* 8- and 16-bit integer sources need no extending first */
+    ROW_FLUSHES = 4,  /* with .ftz, the sources need no flushing first */
 };
 
 #define ANY_INT_TO_32 "{s32,u32,s16,u16,s8,u8}"
@@ -92,10 +92,10 @@ enum {
     X2(shr_s64,   "shr.s64",               UNIT_INT, ROW_PLAIN,  u64, u64, u32,      shift_in_sign(a, MIN(b, 63))) \
     X3(shf_left,  "shf.l.wrap.b32",        UNIT_INT, ROW_PLAIN,  u32, u32, u32, u32, funnel_left(a, b, c & 31)) \
     X3(shf_right, "shf.r.wrap.b32",        UNIT_INT, ROW_PLAIN,  u32, u32, u32, u32, funnel_right(a, b, c & 31)) \
-    X3(bfe_u32,   "bfe.u32",               UNIT_INT, ROW_PLAIN,  u32, u32, u32, u32, bit_field(a, b & 255, c & 255)) \
     X3(prmt_b32,  "prmt.b32",              UNIT_INT, ROW_PLAIN,  u32, u32, u32, u32, permute_bytes(a, b, c)) \
     X1(popc_b32,  "popc.b32",              UNIT_INT, ROW_PLAIN,  u32, u32,           count_ones(a)) \
     X1(clz_b32,   "clz.b32",               UNIT_INT, ROW_PLAIN,  u32, u32,           count_leading_zeros(a)) \
+    X1(bfind_b32, "bfind.shiftamt.u32",    UNIT_INT, ROW_PLAIN,  u32, u32,           count_leading_zeros(a) | -(a == 0)) \
     X1(brev_b32,  "brev.b32",              UNIT_INT, ROW_PLAIN,  u32, u32,           reverse_bits(a)) \
     X1(high_b32,  NULL,                    UNIT_INT, ROW_PLAIN,  u32, u64,           (u32)(a >> 32)) \
     X2(pack_b64,  NULL,                    UNIT_INT, ROW_PLAIN,  u64, u32, u32,      a | (u64)b << 32) \
@@ -165,6 +165,7 @@ enum {
     X1(sqrt_f64, "sqrt.rn.f64",          UNIT_F64, ROW_PLAIN,    f64, f64,           sqrt(a)) \
     X1(neg_f64,  "neg.f64",              UNIT_F64, ROW_PLAIN,    f64, f64,           unless_own_nan(-a, a)) \
     X1(abs_f64,  "abs.f64",              UNIT_F64, ROW_PLAIN,    f64, f64,           unless_own_nan(fabs(a), a)) \
+    X2(copysign_f64, "copysign.f64",     UNIT_INT, ROW_PLAIN,    u64, u64, u64, (a & SIGN_64) | (b & ~SIGN_64)) \
     X2(min_f64,  "min.f64",              UNIT_F64, ROW_PLAIN,    f64, f64, f64,      extreme_f64(a, b, false)) \
     X2(max_f64,  "max.f64",              UNIT_F64, ROW_PLAIN,    f64, f64, f64,      extreme_f64(a, b, true))
 
@@ -174,6 +175,7 @@ enum {
     X2(sub_f16,  "sub.{rn,}.{f16,f16x2}",   UNIT_F16, ROW_PLAIN,    u32, u32, u32,      ON_HALVES(f16, sub, a, b, 0)) \
     X2(mul_f16,  "mul.{rn,}.{f16,f16x2}",   UNIT_F16, ROW_COMMUTES, u32, u32, u32,      ON_HALVES(f16, mul, a, b, 0)) \
     X3(fma_f16,  "fma.rn.{f16,f16x2}",      UNIT_F16, ROW_COMMUTES, u32, u32, u32, u32, ON_HALVES(f16, fma, a, b, c)) \
+    X2(max_f16,  "max.{f16,f16x2}",         UNIT_F16, ROW_COMMUTES, u32, u32, u32,      ON_HALVES(f16, max, a, b, 0)) \
     X2(add_bf16, "add.{rn,}.{bf16,bf16x2}", UNIT_F16, ROW_COMMUTES, u32, u32, u32,      ON_HALVES(bf16, add, a, b, 0)) \
     X2(sub_bf16, "sub.{rn,}.{bf16,bf16x2}", UNIT_F16, ROW_PLAIN,    u32, u32, u32,      ON_HALVES(bf16, sub, a, b, 0)) \
     X2(mul_bf16, "mul.{rn,}.{bf16,bf16x2}", UNIT_F16, ROW_COMMUTES, u32, u32, u32,      ON_HALVES(bf16, mul, a, b, 0)) \
@@ -193,6 +195,8 @@ enum {
     X1(sqrt_scaled,  "sqrt.approx.f32",       UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_sqrt(a)) \
     X1(ex2_scaled,   "ex2.approx.f32",        UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_ex2(a)) \
     X1(lg2_scaled,   "lg2.approx.f32",        UNIT_SPECIAL, ROW_FLUSHES, f32, f32, scaled_lg2(a)) \
+    X1(rcp_upper,    "rcp.approx.ftz.f64",    UNIT_SPECIAL, ROW_FLUSHES, u64, u64, (u64)upper_rcp(a >> 32) << 32) \
+    X1(rsqrt_upper,  "rsqrt.approx.ftz.f64",  UNIT_SPECIAL, ROW_FLUSHES, u64, u64, (u64)upper_rsqrt(a >> 32) << 32) \
     X3(range_scale,  NULL,                    UNIT_F32, ROW_PLAIN, f32, f32, f32, f32, scale_for(a, b, c))
 
 #define CONVERT_ROWS(X1, X2, X3) \
@@ -222,6 +226,9 @@ enum {
     X1(trunc_f32,   "cvt.rzi.{ftz,}.f32.f32",        UNIT_F32, ROW_FLUSHES, f32, f32, truncf(a)) \
     X1(floor_f32,   "cvt.rmi.{ftz,}.f32.f32",        UNIT_F32, ROW_PLAIN,  f32, f32, floorf(a)) \
     X1(ceil_f32,    "cvt.rpi.{ftz,}.f32.f32",        UNIT_F32, ROW_PLAIN,  f32, f32, ceilf(a)) \
+    X1(nearest_f64, "cvt.rni.f64.f64",               UNIT_F64, ROW_PLAIN,  f64, f64, unless_own_nan(rint(a), a)) \
+    X1(trunc_f64,   "cvt.rzi.f64.f64",               UNIT_F64, ROW_PLAIN,  f64, f64, unless_own_nan(trunc(a), a)) \
+    X1(floor_f64,   "cvt.rmi.f64.f64",               UNIT_F64, ROW_PLAIN,  f64, f64, unless_own_nan(floor(a), a)) \
     X1(sat_f32,     "cvt.{ftz,}.sat.f32.f32",        UNIT_F32, ROW_PLAIN,  f32, f32, a > 0 ? MIN(a, 1) : 0) \
     X1(cvt_f32_f16, "cvt.{ftz,}.f32.f16",            UNIT_F16, ROW_PLAIN,  f32, u32, f16_to_f32(a)) \
     X1(cvt_f16_f32, "cvt.rn.{ftz,}.f16.f32",         UNIT_F16, ROW_FLUSHES, u32, f32, f32_to_f16(a)) \

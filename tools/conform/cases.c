@@ -91,6 +91,20 @@ static void add_lop3_cases(Collector *collector, const char *spelling, Form form
         add_case(collector, spelling, TABLES[i], signature, must_format("%s d, a, b, c, %s;", spelling, TABLES[i]));
 }
 
+/* Integer literals take their own way through the lowering. */
+static void add_literal_case(Collector *collector, const char *spelling, Form form) {
+    static const char *const OPERANDS[] = {[3] = "a, -3", [4] = "a, 5, 7", [5] = "a, b, 5, 7"};
+    Signature signature = form_signature(form);
+    for (u32 i = 1; i < signature.count; i++)
+        if (type_kind(signature.types[i]) == KIND_FLOAT || signature.types[i] == TYPE_pred ||
+            is_pair(format_of(signature.types[i])))
+            return;
+    bool shifts = signature.count == 3 && signature.types[2] == TYPE_u32;
+    if (signature.count >= 3 && form.mnemonic != MNEMONIC_set)
+        add_case(collector, spelling, "literal", signature,
+                 must_format("%s d, %s;", spelling, shifts ? "a, 13" : OPERANDS[signature.count]));
+}
+
 static void add_form(void *context, const char *spelling, Form form) {
     static const char *const SOURCES[] = {"", "a", "a, b", "a, b, c", "a, b, c, e", "a, b, c, e, f"};
     Collector *collector = context;
@@ -111,6 +125,7 @@ static void add_form(void *context, const char *spelling, Form form) {
                  must_format("%s p|q, %s; selp.u32 d, 1, 0, p; @q or.b32 d, d, 2;", spelling, sources));
     } else {
         add_case(collector, spelling, "", signature, must_format("%s d, %s;", spelling, sources));
+        add_literal_case(collector, spelling, form);
     }
 }
 

@@ -63,9 +63,26 @@ static void write_results(Lowering *lw, const Operation *op, Operand first, Oper
         emit_move(lw, op->second_dst, second);
 }
 
-void lop3_and_test(Lowering *lw, const Operation *op) {
-    Operand bits = evaluate_sources(lw, (Form){MNEMONIC_lop3, {TYPE_b32}, 0}, op->src);
-    write_results(lw, op, bits, combined(lw, op, compute(lw, ALU_setp_ne_b32, bits, immediate(REG_32, 0))));
+/* Of the first `count` sources, as an exclusive or of products. The first is the table's highest index bit. */
+static Operand from_table(Lowering *lw, u32 table, const Operand *src, u32 count) {
+    if (count == 0)
+        return immediate(REG_32, table ? UINT32_MAX : 0);
+    u32 half = 1U << (count - 1), if_clear = table & ((1U << half) - 1), change = if_clear ^ table >> half;
+    if (change == 0)
+        return from_table(lw, if_clear, src + 1, count - 1);
+    Operand flips = src[0];
+    if (change != (1U << half) - 1)
+        flips = compute(lw, ALU_and_b32, flips, from_table(lw, change, src + 1, count - 1));
+    return if_clear ? compute(lw, ALU_xor_b32, flips, from_table(lw, if_clear, src + 1, count - 1)) : flips;
+}
+
+void apply_truth_table(Lowering *lw, const Operation *op) {
+    if (op->src[3].kind != OPERAND_IMMEDIATE)
+        refuse_instruction(lw);
+    Operand bits = from_table(lw, op->src[3].value & 0xff, op->src, 3), test = {0};
+    if (op->second_dst.kind != OPERAND_NONE)
+        test = combined(lw, op, compute(lw, ALU_setp_ne_b32, bits, immediate(REG_32, 0)));
+    write_results(lw, op, bits, test);
 }
 
 static Operand half_as_f32(Lowering *lw, Operand pair, u32 element, Format format, bool ftz) {

@@ -2,23 +2,8 @@
 #include "sim/isa/lane/element.h"
 #include "sim/isa/math/integer.h"
 
-static u32 width(u32 modifiers) {
-    return LAYOUTS[format_at(modifiers, 0)].bits;
-}
-
-static u32 wrapped_or_clamped(u64 count, u32 modifiers) {
-    return modifiers & MOD_CLAMP ? MIN((u32)count, 32) : count & 31;
-}
-
 ELEMENTWISE(bits_cnot, 1) {
     return src[0] == 0;
-}
-
-u64 bits_lop3(const u64 *src, UNUSED u32 modifiers) {
-    u64 result = 0;
-    FOR_EACH_BIT(row, src[3] & 0xff)
-        result |= (row & 4 ? src[0] : ~src[0]) & (row & 2 ? src[1] : ~src[1]) & (row & 1 ? src[2] : ~src[2]);
-    return (u32)result;
 }
 
 /* These three are for 64 bits. */
@@ -40,7 +25,7 @@ u64 bits_find(const u64 *src, u32 modifiers) {
     if (unlike_sign == 0)
         return UINT32_MAX;
     u32 position = 63 - (u32)__builtin_clzll(unlike_sign);
-    return mode_of(modifiers) == FIND_SHIFT_AMOUNT ? width(modifiers) - 1 - position : position;
+    return mode_of(modifiers) == FIND_SHIFT_AMOUNT ? LAYOUTS[format_at(modifiers, 0)].bits - 1U - position : position;
 }
 
 /* The position of the offset-th set bit from the base, counting downward for a negative offset. */
@@ -57,39 +42,10 @@ u64 bits_fns(const u64 *src, UNUSED u32 modifiers) {
     return UINT32_MAX;
 }
 
-/* A field's start or length. Only the 32-bit instructions ignore the upper bits. */
-static u32 field_measure(u64 source, u32 modifiers) {
-    return MIN(width(modifiers) == 32 ? source & 0xff : (u32)source, 64);
-}
-
-u64 bits_extract(const u64 *src, u32 modifiers) {
-    Format format = format_at(modifiers, 0);
-    u32 start = field_measure(src[1], modifiers), length = field_measure(src[2], modifiers);
-    if (length == 0)
-        return 0;
-    return (u64)extended((u64)(integer_value(src[0], format) >> start), length, LAYOUTS[format].is_signed);
-}
-
-u64 bits_insert(const u64 *src, u32 modifiers) {
-    u32 start = field_measure(src[2], modifiers);
-    if (start == 64)
-        return src[1];
-    u64 field = low_mask(field_measure(src[3], modifiers)) << start;
-    return (src[0] << start & field) | (src[1] & ~field);
-}
-
-u64 bits_szext(const u64 *src, u32 modifiers) {
-    u32 length = wrapped_or_clamped(src[1], modifiers);
-    return length ? (u32)extended(src[0], length, LAYOUTS[format_at(modifiers, 0)].is_signed) : 0;
-}
-
-u64 bits_mask(const u64 *src, u32 modifiers) {
-    return (u32)(low_mask(wrapped_or_clamped(src[1], modifiers)) << wrapped_or_clamped(src[0], modifiers));
-}
-
+/* With .clamp. */
 u64 bits_funnel(const u64 *src, u32 modifiers) {
     u64 both = src[1] << 32 | (u32)src[0];
-    u32 count = wrapped_or_clamped(src[2], modifiers);
+    u32 count = MIN((u32)src[2], 32);
     return (u32)(both >> (mode_of(modifiers) == FUNNEL_LEFT ? 32 - count : count));
 }
 

@@ -93,10 +93,6 @@ ELEMENTWISE(float_max, 2) {
     return extreme(src, format, modifiers, true);
 }
 
-ELEMENTWISE(float_copysign, 2) {
-    return (src[0] & sign_bit(format)) | (src[1] & ~sign_bit(format));
-}
-
 ELEMENTWISE(float_test, 1) {
     u64 magnitude = src[0] & ~sign_bit(format);
     u32 kind = is_nan_bits(magnitude, format)       ? CLASS_NAN

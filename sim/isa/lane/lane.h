@@ -7,10 +7,10 @@ typedef u64 LaneFunction(const u64 *src, u32 modifiers);
 
 /* float.c: any float format, pairs included, with any rounding. */
 LaneFunction float_add, float_sub, float_mul, float_fma, float_div, float_rcp, float_sqrt;
-LaneFunction float_neg, float_abs, float_min, float_max, float_copysign, float_test;
+LaneFunction float_neg, float_abs, float_min, float_max, float_test;
 
 /* approximate.c */
-LaneFunction half_ex2, half_tanh, double_rcp_estimate, double_rsqrt_estimate, double_rsqrt;
+LaneFunction half_ex2, half_tanh, double_rsqrt;
 
 /* convert.c */
 LaneFunction convert_number, convert_and_pack;
@@ -20,8 +20,7 @@ LaneFunction integer_add, integer_sub, integer_abs, integer_min, integer_max, in
 LaneFunction integer_mul_high, integer_mul24, integer_sad, integer_dp4a, integer_dp2a;
 
 /* bits.c */
-LaneFunction bits_cnot, bits_lop3, bits_popc, bits_clz, bits_brev, bits_find, bits_fns, bits_extract, bits_insert;
-LaneFunction bits_szext, bits_mask, bits_funnel, bits_permute;
+LaneFunction bits_cnot, bits_popc, bits_clz, bits_brev, bits_find, bits_fns, bits_funnel, bits_permute;
 
 /* video.c: the sources are a, b, c and the bits of a VideoSelectors. */
 LaneFunction video_add, video_sub, video_absdiff, video_min, video_max, video_average, video_set;

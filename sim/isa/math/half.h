@@ -15,6 +15,7 @@ enum { NAN_16 = 0x7fff };
 #define half_add(a, b, c) ((a) + (b))
 #define half_sub(a, b, c) ((a) - (b))
 #define half_mul(a, b, c) ((a) * (b))
+#define half_max(a, b, c) (-smaller_f32(-(a), -(b)))
 
 ALWAYS_INLINE u32 pack_halves(u32 low, u32 high) {
     return (low & 0xffff) | high << 16;

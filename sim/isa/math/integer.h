@@ -61,11 +61,6 @@ ALWAYS_INLINE u32 funnel_right(u32 low, u32 high, u32 count) {
     return low >> count | high << 1 << (31 - count);
 }
 
-ALWAYS_INLINE u32 bit_field(u32 value, u32 start, u32 length) {
-    u32 mask = length < 32 ? ~(UINT32_MAX << (length & 31)) : UINT32_MAX;
-    return start < 32 ? value >> (start & 31) & mask : 0;
-}
-
 /* The selector's low 3 bits pick one of 8 bytes, and its fourth asks for that byte's sign instead. */
 ALWAYS_INLINE u32 select_byte(u32 low, u32 high, u32 selector) {
     u32 byte = (selector & 4 ? high : low) >> (selector & 3) * 8;

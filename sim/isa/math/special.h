@@ -1,4 +1,4 @@
-/* The approximate f32 instructions: the special-function unit, and the scaling that ptxas puts around it. */
+/* The approximate instructions: the special-function unit, and the scaling that ptxas puts around it. */
 #pragma once
 
 #include "sim/isa/math/float.h"
@@ -53,8 +53,12 @@ ALWAYS_INLINE u32 times_power_of_two(u32 bits, s32 exponent) {
 }
 
 /* An `if` that the compiler can't turn into a branch around a table read. */
+ALWAYS_INLINE u32 choose_word(bool condition, u32 if_so, u32 if_not) {
+    return if_not ^ ((if_so ^ if_not) & -(u32)condition);
+}
+
 ALWAYS_INLINE f32 choose(bool condition, f32 if_so, f32 if_not) {
-    return as_f32(f32_bits(if_not) ^ ((f32_bits(if_so) ^ f32_bits(if_not)) & -(u32)condition));
+    return as_f32(choose_word(condition, f32_bits(if_so), f32_bits(if_not)));
 }
 
 ALWAYS_INLINE f32 sfu_rcp(f32 x) {
@@ -117,6 +121,29 @@ ALWAYS_INLINE f32 sfu_tanh(f32 x) {
     u32 size = truncated_bits(interpolate(SFU_TANH + FIRST_SEGMENT[binade], position, 0));
     f32 result = choose(fabsf(x) >= 8, 1, as_f32(times_power_of_two(size, MIN(binade - 7, 0))));
     return choose(fabsf(x) >= 0x1p-8F, copysignf(result, x), x);
+}
+
+/* For f64, the unit sees only the upper word and gives only that of the result. */
+enum { UPPER_FRACTION = 0xfffff, UPPER_ONE = 0x3ff00000, UPPER_INFINITY = 0x7ff00000 };
+
+/* The upper word of `value` times 2^exponent; zero if that is subnormal. */
+ALWAYS_INLINE u32 upper_word(f32 value, s32 exponent) {
+    u32 word = (f32_bits(value) >> 3) - (ONE_32 >> 3) + UPPER_ONE + ((u32)exponent << 20);
+    return (s32)word > UPPER_FRACTION ? word : 0;
+}
+
+ALWAYS_INLINE u32 upper_rcp(u32 word) {
+    s32 size = (s32)(word & ~SIGN_32), above_one = size - UPPER_ONE;
+    u32 inverse = upper_word(sfu_rcp(as_f32(ONE_32 + (above_one & UPPER_FRACTION) * 8)), -(above_one >> 20));
+    inverse = choose_word(size <= UPPER_FRACTION, UPPER_INFINITY, inverse);
+    return choose_word(size > UPPER_INFINITY, NAN_32, inverse | (word & SIGN_32));
+}
+
+ALWAYS_INLINE u32 upper_rsqrt(u32 word) {
+    s32 size = (s32)(word & ~SIGN_32), above_one = size - UPPER_ONE;
+    u32 root = upper_word(sfu_rsqrt(as_f32(ONE_32 + (above_one & (2 * UPPER_FRACTION + 1)) * 8)), -(above_one >> 21));
+    root = choose_word(word < UPPER_INFINITY, root, word == UPPER_INFINITY ? 0 : NAN_32);
+    return choose_word(size <= UPPER_FRACTION, UPPER_INFINITY | (word & SIGN_32), root);
 }
 
 ALWAYS_INLINE f32 to_turns(f32 radians) {
