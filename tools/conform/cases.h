@@ -11,11 +11,11 @@ typedef struct {
     PtxType result;
 } Case;
 
-/* Cases with the same types, which share one kernel and its operands. Results must be alike too, because ptxas
- * wrongly merges some `set`s that differ only there. */
+/* Cases with the same types, which share one kernel and its operands. */
 typedef struct {
     PtxType sources[MAX_CASE_SOURCES]; /* TYPE_NONE after the last */
     VEC(Case) cases;
+    bool closed; /* to further cases */
 } Batch;
 
 typedef VEC(Batch) Batches;

@@ -137,7 +137,11 @@ static GsStatus sweep(Tester *tester, const Batch *batch, GsError *err) {
             status = run_simulated(&job, (DeviceOptions){0}, err);
         free(ptx);
         GS_TRY(status);
-        tally(tester, swept->name, memcmp(real, simulated, sizeof real) != 0 ? "differs" : NULL);
+        bool differs = memcmp(real, simulated, sizeof real) != 0;
+        tally(tester, swept->name, differs ? "differs" : NULL);
+        if (!differs)
+            printf("%s: agrees\n", swept->name);
+        fflush(stdout);
     }
     return GS_OK;
 }

@@ -62,12 +62,15 @@ ELEMENTWISE(float_sqrt, 1) {
     return result(real_root(source(src[0], format, modifiers)), format, modifiers, src[0], 0, 0);
 }
 
+/* These two are for 16 bits. */
 ELEMENTWISE(float_neg, 1) {
-    return real_to_bits(source(src[0] ^ sign_bit(format), format, modifiers), format, modifiers);
+    return is_nan_bits(src[0], format) ? default_nan(format)
+                                       : source_bits(src[0], format, modifiers) ^ sign_bit(format);
 }
 
 ELEMENTWISE(float_abs, 1) {
-    return real_to_bits(source(src[0] & ~sign_bit(format), format, modifiers), format, modifiers);
+    return is_nan_bits(src[0], format) ? default_nan(format)
+                                       : source_bits(src[0], format, modifiers) & ~sign_bit(format);
 }
 
 /* Orders numbers as floats, with -0 below +0. */
