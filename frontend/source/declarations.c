@@ -93,16 +93,11 @@ static const char *const SKIMMING_ARGUMENTS[] = {"-xcuda",
                                                  "-D__launch_bounds__(...)=",
                                                  "-D__align__(n)="};
 
-static GsStatus load(Clang *clang, GsError *err) {
+static bool load(Clang *clang) {
     void *library = dlopen(CLANG_LIBRARY, RTLD_LAZY | RTLD_LOCAL); /* LLVM does not bear unloading */
-    if (!library)
-        return gs_fail(err, GS_UNSUPPORTED, "libclang is not installed here");
-#define X(name)                                          \
-    if (!(clang->name = dlsym(library, "clang_" #name))) \
-        return gs_fail(err, GS_UNSUPPORTED, "libclang: %s", dlerror());
-    CLANG_FUNCTIONS(X)
+#define X(name) &&(clang->name = dlsym(library, "clang_" #name))
+    return library CLANG_FUNCTIONS(X);
 #undef X
-    return GS_OK;
 }
 
 static const char *keep(const Clang *clang, CXString string) {
@@ -161,7 +156,8 @@ static enum CXChildVisitResult visit_scope(CXCursor cursor, CXCursor parent __at
 
 static GsStatus parse(const SourceText *files, u32 file_count, u32 main, bool skims, Declarations *out, GsError *err) {
     Clang clang = {.found = out, .saw_cuda = skims};
-    GS_TRY(load(&clang, err));
+    if (!load(&clang))
+        return gs_fail(err, GS_UNSUPPORTED, "libclang is not installed here");
     struct CXUnsavedFile *unsaved = NEW_ARRAY(struct CXUnsavedFile, file_count + 1);
     for (u32 i = 0; i < file_count; i++)
         unsaved[i] = (struct CXUnsavedFile){files[i].name, files[i].text, files[i].length};

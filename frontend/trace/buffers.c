@@ -161,8 +161,8 @@ static GsStatus allocate(Buffers *buffers, Buffer *buffer, const json_t *json, c
 
 static GsStatus fill(Buffers *buffers, Buffer *buffer, const json_t *json, Contents *contents, GsError *err) {
     GS_TRY(find_contents(buffers, json, buffer->element, contents, err));
-    if (!buffer->allocation)
-        GS_TRY(allocate(buffers, buffer, json, contents, err));
+    if (!buffer->allocation && (allocate(buffers, buffer, json, contents, err) != GS_OK || !buffer->allocation))
+        return err->status;
     u64 seed = ++buffers->made;
     if (contents->path)
         return fill_from_file(buffer, contents, err);
@@ -223,7 +223,7 @@ static GsStatus define(Buffers *buffers, const json_t *json, const Parameter *pa
     else
         VEC_PUSH(&buffers->passing, buffer);
     GS_TRY(describe(buffers, buffer, json, err));
-    *address = buffer->allocation->address;
+    *address = buffer->allocation ? buffer->allocation->address : 0;
     return GS_OK;
 }
 

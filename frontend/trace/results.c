@@ -214,7 +214,7 @@ static GsStatus check_all(Check *check, bool has_results, GsError *err) {
 }
 
 GsStatus results_check(Stage *stage, const json_t *entry, const LaunchResult *run, Results *out, GsError *err) {
-    *out = (Results){RESULT_IDENTICAL};
+    *out = (Results){.verdict = RESULT_IDENTICAL};
     Check check = {.stage = stage, .run = run, .results = out};
     for (const Touch *touch = run->touches; touch && touch < run->touches + run->touch_count; touch++)
         if (insn_writes_memory(touch->insn))

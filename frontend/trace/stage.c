@@ -30,13 +30,19 @@ void stage_free(Stage *stage) {
     arena_free(&stage->arena);
 }
 
-static GsStatus check_room(const Regions *regions, GsError *err) {
-    u64 filled = 0;
-    FOR_EACH(region, regions)
+/* Zeros in the GPU's own memory cost the host nothing. */
+static GsStatus check_room(const Regions *regions, const Gpu *gpu, GsError *err) {
+    u64 on_gpu = 0, on_host = 0;
+    FOR_EACH(region, regions) {
+        on_gpu += region->kind == MEMORY_DEVICE ? region->size : 0;
         for (u64 i = 0; i < chunk_count(region->size); i++)
-            if (strcmp(region_chunk(region->before, i), ZERO_CHUNK) != 0)
-                filled += chunk_size(region->size, i);
-    return check_host_room(filled, err);
+            if (region->kind != MEMORY_DEVICE || strcmp(region_chunk(region->before, i), ZERO_CHUNK) != 0)
+                on_host += chunk_size(region->size, i);
+    }
+    if (on_gpu > gpu->memory_bytes)
+        return gs_fail(err, GS_BAD_INPUT, "its 'memory' takes %s bytes, and the %s has %s", grouped(on_gpu).text,
+                       gpu->name, grouped(gpu->memory_bytes).text);
+    return check_host_room(on_host, err);
 }
 
 /* Keeps the allocations that the previous launch had too, and marks the others in `fresh`. */
@@ -98,7 +104,7 @@ static GsStatus learn_initial_pointers(Stage *stage, GsError *err) {
 static GsStatus load_memory(Stage *stage, const json_t *entry, GsError *err) {
     stage->regions.count = 0;
     GS_TRY(regions_read(entry, &stage->regions, err));
-    GS_TRY(check_room(&stage->regions, err));
+    GS_TRY(check_room(&stage->regions, &stage->device->options.gpu, err));
     bool *fresh = ARENA_ARRAY(&stage->arena, bool, stage->regions.count);
     GS_TRY(map_regions(stage, fresh, err));
     GS_TRY(trace_modules_get(&stage->modules, entry, &stage->regions, &stage->module, err));

@@ -36,22 +36,24 @@ TEST(a_compaction_varies_but_its_count_does_not) {
 
 TEST(a_cause_travels_through_shared_memory_and_calls) {
     assert_causes(".shared .b32 word; .func (.reg .b32 y) same(.reg .b32 x) { mov.b32 y, x; ret; }",
-                  "ex2.approx.f32 %f1, 0f3dcccccd;\n st.shared.f32 [word], %f1;\n bar.sync 0;\n"
+                  "ld.global.f32 %f1, [%in+8];\n ex2.approx.f32 %f1, %f1;\n st.shared.f32 [word], %f1;\n bar.sync 0;\n"
                   "ld.shared.b32 %r1, [word];\n call (%r2), same, (%r1);\n st.global.b32 [%out], %r2;\n"
                   "st.global.b32 [%in], 7;",
                   0, CAUSE_APPROXIMATE);
 }
 
 TEST(a_branch_steers_only_until_its_paths_meet) {
-    assert_causes("",
-                  "sin.approx.f32 %f1, 0f3dcccccd;\n setp.gt.f32 %p1, %f1, 0f3f000000;\n @%p1 bra met;\n"
-                  "st.global.b32 [%out], 1;\n met:\n st.global.b32 [%in], 1;",
-                  0, CAUSE_APPROXIMATE);
+    assert_causes(
+        "",
+        "ld.global.f32 %f1, [%in+8];\n sin.approx.f32 %f1, %f1;\n setp.gt.f32 %p1, %f1, 0f3f000000;\n @%p1 bra met;\n"
+        "st.global.b32 [%out], 1;\n met:\n st.global.b32 [%in], 1;",
+        0, CAUSE_APPROXIMATE);
 }
 
 TEST(a_store_that_did_not_run_might_have) {
     assert_causes("",
-                  "sin.approx.f32 %f1, 0f3dcccccd;\n setp.lt.f32 %p1, %f1, 0f3f000000;\n st.global.b32 [%in], 1;\n"
+                  "ld.global.f32 %f1, [%in+8];\n sin.approx.f32 %f1, %f1;\n setp.lt.f32 %p1, %f1, 0f3f000000;\n "
+                  "st.global.b32 [%in], 1;\n"
                   "@%p1 bra met;\n st.global.b32 [%out], 1;\n met:",
                   0, CAUSE_APPROXIMATE);
 }

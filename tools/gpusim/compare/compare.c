@@ -83,7 +83,7 @@ static void pair_launch(void *context, const Record *record) {
         record->kind == RECORD_LAUNCH ? report_kernel_of(pairing->report, &record->launch) : NULL;
     const json_t *measured = kernel ? json_array_get(pairing->measured, pairing->next++) : NULL;
     const json_t *hardware = json_object_get(measured, "hardware");
-    if (!hardware || pairing->mismatch.status != GS_OK)
+    if (!kernel || !hardware || pairing->mismatch.status != GS_OK)
         return;
     const char *their_name = json_string_value(json_object_get(hardware, "kernel"));
     if (their_name && !may_be_same_kernel(their_name, kernel->name))
