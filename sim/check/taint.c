@@ -99,7 +99,6 @@ static bool only_moves_bits(const OpDetail *detail) {
     case ALU_shl_b64:
     case ALU_shr_u32:
     case ALU_shr_u64:
-    case ALU_bfe_u32:
     case ALU_prmt_b32:
     case ALU_pack_b32:
     case ALU_pack_b64:
