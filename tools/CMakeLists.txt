@@ -2,8 +2,10 @@ add_subdirectory(gpusim)
 
 # The parts that run beside a real GPU are built only where the CUDA toolkit has CUPTI's range profiler (12.6 on).
 find_program(NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
-file(REAL_PATH "${NVCC}" real_nvcc)
-get_filename_component(cuda_root "${real_nvcc}/../.." ABSOLUTE)
+if(NVCC)
+  file(REAL_PATH "${NVCC}" real_nvcc)
+  get_filename_component(cuda_root "${real_nvcc}/../.." ABSOLUTE)
+endif()
 set(cuda_hints HINTS ${cuda_root} ${cuda_root}/extras/CUPTI /usr/local/cuda)
 find_path(CUDA_INCLUDE_DIR cuda.h ${cuda_hints} PATH_SUFFIXES include)
 find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h ${cuda_hints} PATH_SUFFIXES include)
