@@ -4,7 +4,7 @@
 
 enum { MAX_BATCH_CASES = 128 };
 
-static Batch *batch_for(Collector *collector, Signature signature) {
+static Batch *batch_for(Collector *collector, FormSignature signature) {
     Batches *batches = &collector->batches;
     Batch fresh = {.closed = collector->apart};
     for (u32 i = 1; i < signature.count; i++)
@@ -18,7 +18,7 @@ static Batch *batch_for(Collector *collector, Signature signature) {
     return &VEC_LAST(batches);
 }
 
-void add_case(Collector *collector, const char *spelling, const char *variant, Signature signature, char *body) {
+void add_case(Collector *collector, const char *spelling, const char *variant, FormSignature signature, char *body) {
     char *name = must_format("%s%s%s", spelling, *variant ? ":" : "", variant);
     MapEntry *seen = map_enter(&collector->names, 0, name, strlen(name));
     if (seen->number++ || fnmatch(collector->pattern, name, 0) != 0) {

@@ -12,7 +12,7 @@ typedef struct {
 } Collector;
 
 /* Takes over `body`. The case is named by its spelling and variant, and a name that is already there is dropped. */
-void add_case(Collector *collector, const char *spelling, const char *variant, Signature signature, char *body);
+void add_case(Collector *collector, const char *spelling, const char *variant, FormSignature signature, char *body);
 
 /* form_cases.c: every spelling of every row. */
 void add_form_cases(Collector *collector);

@@ -1,7 +1,7 @@
 #include "frontend/ptx/arithmetic/rows.h"
 #include "tools/conform/collector.h"
 
-static Signature with_result(Signature signature, PtxType result) {
+static FormSignature with_result(FormSignature signature, PtxType result) {
     signature.types[0] = result;
     return signature;
 }
@@ -29,7 +29,7 @@ static void add_video_cases(Collector *collector, const char *spelling, Form for
 /* The carry comes in from the thread's number. */
 static void add_carry_cases(Collector *collector, const char *spelling, Form form, const char *sources) {
     const char *carry_in = "and.b32 scratch, thread, 1; add.cc.u32 scratch, scratch, 0xffffffff;";
-    Signature signature = form_signature(form);
+    FormSignature signature = form_signature(form);
     add_case(collector, spelling, "", signature, must_format("%s %s d, %s;", carry_in, spelling, sources));
     if (form.words & WORD(cc))
         add_case(collector, spelling, "carry", with_result(signature, TYPE_u32),
@@ -39,7 +39,7 @@ static void add_carry_cases(Collector *collector, const char *spelling, Form for
 
 /* ptxas wants a constant table. */
 static void add_lop3_cases(Collector *collector, const char *spelling, Form form) {
-    Signature signature = {{TYPE_b32, TYPE_b32, TYPE_b32, TYPE_b32, TYPE_pred}, 5};
+    FormSignature signature = {{TYPE_b32, TYPE_b32, TYPE_b32, TYPE_b32, TYPE_pred}, 5};
     if (form.words & BOOLEAN_WORDS) {
         add_case(collector, spelling, "", signature, must_format("%s d|p, a, b, c, 0xca, e;", spelling));
         add_case(collector, spelling, "second", with_result(signature, TYPE_pred),
@@ -54,7 +54,7 @@ static void add_lop3_cases(Collector *collector, const char *spelling, Form form
 /* Integer literals take their own way through the lowering. */
 static void add_literal_case(Collector *collector, const char *spelling, Form form) {
     static const char *const OPERANDS[] = {[3] = "a, -3", [4] = "a, 5, 7", [5] = "a, b, 5, 7"};
-    Signature signature = form_signature(form);
+    FormSignature signature = form_signature(form);
     for (u32 i = 1; i < signature.count; i++)
         if (type_kind(signature.types[i]) == KIND_FLOAT || signature.types[i] == TYPE_pred ||
             is_pair(format_of(signature.types[i])))
@@ -68,7 +68,7 @@ static void add_literal_case(Collector *collector, const char *spelling, Form fo
 static void add_form(void *context, const char *spelling, Form form) {
     static const char *const SOURCES[] = {"", "a", "a, b", "a, b, c", "a, b, c, e", "a, b, c, e, f"};
     Collector *collector = context;
-    Signature signature = form_signature(form);
+    FormSignature signature = form_signature(form);
     const char *sources = SOURCES[signature.count - 1];
     Mnemonic mnemonic = form.mnemonic;
     bool reads_carry = mnemonic == MNEMONIC_addc || mnemonic == MNEMONIC_subc || mnemonic == MNEMONIC_madc;

@@ -80,16 +80,17 @@ char *sweep_kernel(const Batch *batch, const Case *swept) {
     u32 bits = register_bits(batch->sources[0]);
     declare(text, batch->sources[0], 'a');
     fprintf(text,
-            ".reg .b32 value, hash, low, high; .reg .b64 wide; mov.u32 value, thread; mov.u32 hash, 0;\nNEXT: %s\n",
+            ".reg .b32 value, trips, hash, low, high; .reg .b64 wide; mov.u32 value, thread; mov.u32 trips, 0; mov.u32 "
+            "hash, 0;\nNEXT: %s\n",
             bits == 16   ? "cvt.u16.u32 a, value;"
             : bits == 32 ? "mov.b32 a, value;"
                          : "mov.b64 a, {value, value};");
     write_case(text, swept);
     fprintf(text,
             "mov.b64 {low, high}, wide; mad.lo.u32 hash, hash, 0x9e3779b9, low; shf.l.wrap.b32 hash, hash, hash, 13;\n"
-            "add.u32 hash, hash, high; add.u32 value, value, %d; setp.ne.u32 p, value, thread; %s\n"
-            "st.global.u32 [slot], hash;\n",
-            SWEEP_THREADS, bits == 16 ? "" : "@p bra NEXT;");
+            "add.u32 hash, hash, high; add.u32 value, value, %d;\n"
+            "add.u32 trips, trips, 1; setp.lt.u32 p, trips, %d; @p bra NEXT;\nst.global.u32 [slot], hash;\n",
+            SWEEP_THREADS, bits == 16 ? 1 : 1 << 16);
     end_kernel(text);
     return buffer;
 }

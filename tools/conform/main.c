@@ -3,6 +3,7 @@
 #include "frontend/map.h"
 #include "tools/conform/kernels.h"
 #include "tools/conform/machines.h"
+#include "tools/conform/support_table.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -14,7 +15,8 @@ static const char USAGE[] = "usage: gpusim-conform COMMAND [FILE] [PATTERN]\n"
                             "  dump FILE     on a GPU: writes every result\n"
                             "  diff FILE     shows the operands on which gpusim differs from a dump\n"
                             "  sweep         on a GPU: compares instructions of one source on all 2^32 values\n"
-                            "  ptx           prints the kernels\n";
+                            "  ptx           prints the kernels\n"
+                            "  table         prints the page of supported instructions\n";
 
 enum { EXAMPLES = 4, MAX_FILE_BYTES = 1 << 30 };
 
@@ -208,6 +210,10 @@ static GsStatus run_with_file(Tester *tester, const Command *command, const char
 }
 
 int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "table") == 0) {
+        write_support_table(stdout);
+        return 0;
+    }
     const Command *command = NULL;
     for (u32 i = 0; argc > 1 && i < COUNT_OF(COMMANDS); i++)
         if (strcmp(argv[1], COMMANDS[i].name) == 0)

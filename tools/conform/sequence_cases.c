@@ -17,7 +17,7 @@ static void add_atomic(Collector *collector, const char *operation, PtxType type
         char *body = must_format("st.volatile%s.b%u [%s], a; atom%s%s d, [%s], %s; ld.volatile%s.b%u d, [%s];", space,
                                  bits, address, space, spelling + strlen("atom"), address,
                                  strcmp(operation, "cas") == 0 ? "b, c" : "b", space, bits, address);
-        add_case(collector, spelling, PLACES[i].name, (Signature){{type, type, type, type}, 4}, body);
+        add_case(collector, spelling, PLACES[i].name, (FormSignature){{type, type, type, type}, 4}, body);
         free(spelling);
     }
 }
@@ -83,7 +83,7 @@ static void add_fusions(Collector *collector) {
             PtxType type = TYPES[k].type;
             char *name = with_suffix("fusion$", TYPES[k].suffix),
                  *steps = with_suffix(SEQUENCES[i][1], TYPES[k].suffix);
-            add_case(collector, name, SEQUENCES[i][0], (Signature){{type, type, type, type, type}, 5},
+            add_case(collector, name, SEQUENCES[i][0], (FormSignature){{type, type, type, type, type}, 5},
                      must_format(".reg .b%u x, y, z; %s %s", type_bits(type), steps, type == TYPE_f64 ? ONE_NAN : ""));
             free(name);
             free(steps);
@@ -108,7 +108,7 @@ static void add_constants(Collector *collector) {
          "lg2.approx.ftz.f32 x, 0f40400000; mul.ftz.f32 y, x, 0f3fa00000; ex2.approx.ftz.f32 x, y; mul.f32 d, a, x;"},
     };
     for (u32 i = 0; i < COUNT_OF(SEQUENCES); i++)
-        add_case(collector, "constant", SEQUENCES[i][0], (Signature){{TYPE_f32, TYPE_f32, TYPE_f32, TYPE_f32}, 4},
+        add_case(collector, "constant", SEQUENCES[i][0], (FormSignature){{TYPE_f32, TYPE_f32, TYPE_f32, TYPE_f32}, 4},
                  must_format(".reg .f32 x, y; %s", SEQUENCES[i][1]));
 }
 
@@ -146,7 +146,7 @@ static void add_random_fusions(Collector *collector) {
     for (u32 seed = 0; seed < RANDOM_SEQUENCES; seed++) {
         char name[32];
         snprintf(name, sizeof name, "random-%u", seed);
-        add_case(collector, "fusion.f32", name, (Signature){{TYPE_u32, TYPE_f32, TYPE_f32, TYPE_f32, TYPE_f32}, 5},
+        add_case(collector, "fusion.f32", name, (FormSignature){{TYPE_u32, TYPE_f32, TYPE_f32, TYPE_f32, TYPE_f32}, 5},
                  random_sequence(seed));
     }
 }

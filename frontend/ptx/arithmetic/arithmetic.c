@@ -10,7 +10,7 @@ static bool has_two_results(const PtxInstruction *in, Form form) {
 }
 
 static void read_operands(Lowering *lw, const PtxInstruction *in, Operation *op) {
-    Signature signature = form_signature(op->form);
+    FormSignature signature = form_signature(op->form);
     if (!expect_operands(lw, signature.count))
         return;
     for (u32 i = 1; i < signature.count; i++)

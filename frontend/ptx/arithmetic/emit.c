@@ -45,7 +45,7 @@ void emit_by_row(Lowering *lw, const RowPattern *found, const Operation *op) {
         row->recipe(lw, op);
         return;
     }
-    Signature signature = form_signature(op->form);
+    FormSignature signature = form_signature(op->form);
     Operand dst = found->pattern.inverts ? temporary(lw, REG_PRED) : op->dst, src[MAX_LANE_SOURCES];
     Insn insn = {.dst_count = 1, .dst = &dst, .src = src};
     insn.src_count = video_elements(op->form.mnemonic) ? MAX_LANE_SOURCES : signature.count - 1;

@@ -5,12 +5,14 @@
 
 typedef struct {
     RegClass reg_class;
-    AluOp shl, shr, shr_signed, bit_and, bit_xor, sub;
+    AluOp shl, shr, shr_signed, bit_and, bit_or, bit_xor, sub;
 } Width;
 
 static const Width *width_of(const Operation *op) {
-    static const Width SINGLE = {REG_32, ALU_shl_b32, ALU_shr_u32, ALU_shr_s32, ALU_and_b32, ALU_xor_b32, ALU_sub_b32};
-    static const Width DOUBLE = {REG_64, ALU_shl_b64, ALU_shr_u64, ALU_shr_s64, ALU_and_b64, ALU_xor_b64, ALU_sub_b64};
+    static const Width SINGLE = {REG_32,      ALU_shl_b32, ALU_shr_u32, ALU_shr_s32,
+                                 ALU_and_b32, ALU_or_b32,  ALU_xor_b32, ALU_sub_b32};
+    static const Width DOUBLE = {REG_64,      ALU_shl_b64, ALU_shr_u64, ALU_shr_s64,
+                                 ALU_and_b64, ALU_or_b64,  ALU_xor_b64, ALU_sub_b64};
     return type_bits(op->form.types[0]) == 64 ? &DOUBLE : &SINGLE;
 }
 
@@ -61,8 +63,9 @@ void insert_field(Lowering *lw, const Operation *op) {
     const Width *width = width_of(op);
     Operand start = measure(lw, op, 2), base = op->src[1];
     Operand field = compute(lw, width->shl, low_bits(lw, width, measure(lw, op, 3)), start);
-    Operand changes = compute(lw, width->bit_xor, compute(lw, width->shl, op->src[0], start), base);
-    emit_alu(lw, width->bit_xor, op->dst, base, compute(lw, width->bit_and, changes, field));
+    Operand rest = compute(lw, width->bit_xor, field, immediate(width->reg_class, UINT64_MAX));
+    Operand inserted = compute(lw, width->bit_and, compute(lw, width->shl, op->src[0], start), field);
+    emit_alu(lw, width->bit_or, op->dst, inserted, compute(lw, width->bit_and, base, rest));
 }
 
 void make_mask(Lowering *lw, const Operation *op) {

@@ -104,8 +104,8 @@ static const char *signature_letters(Form form) {
     return MNEMONIC_TABLE[form.mnemonic].signature;
 }
 
-Signature form_signature(Form form) {
-    Signature signature = {0};
+FormSignature form_signature(Form form) {
+    FormSignature signature = {0};
     for (const char *letter = signature_letters(form); *letter; letter++)
         signature.types[signature.count++] = lettered_type(form, *letter);
     if (form.words & BOOLEAN_WORDS)

@@ -37,9 +37,9 @@ enum { MAX_SIGNATURE = 6 };
 typedef struct {
     PtxType types[MAX_SIGNATURE];
     u32 count;
-} Signature;
+} FormSignature;
 
-Signature form_signature(Form form);
+FormSignature form_signature(Form form);
 
 /* How many elements a video instruction works on; 0 for any other instruction. */
 u32 video_elements(Mnemonic mnemonic);
