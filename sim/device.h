@@ -72,7 +72,7 @@ typedef struct {
 /* Its arrays belong to the run. */
 typedef struct {
     Counters total;
-    const Counters *lines; /* one for each of Program.lines */
+    Counters *lines; /* one for each of Program.lines */
     const BranchCount *branches;
     u32 branch_count;
     const Touch *touches; /* each pair once */

@@ -71,6 +71,8 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
     op->scale = node->scale;
     op->width = (u8)access_width(&node->insn->access);
     op->descriptor = descriptor_offset(emitter, node);
+    const Routine *routine = emitter->body->routine;
+    op->banking = routine->machine[node->insn - routine->function->insns].banking;
     op->variant = emitter->kernel->observer ? ACCESS_ANY : access_variant(node, op->wide);
     if (node->kind == NODE_STORE)
         op->dst = detail->src[ACCESS_DATA].offset;

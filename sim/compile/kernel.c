@@ -67,6 +67,7 @@ GsStatus kernel_compile(const Device *device, const Program *program, Kernel **o
     GsStatus status = GS_OK;
     for (u32 i = 0; i < program->function_count && status == GS_OK; i++) {
         kernel->routines[i].function = &program->functions[i];
+        kernel->routines[i].machine = predict_machine_code(&program->functions[i], &kernel->arena);
         body_build(&bodies[i], kernel, &kernel->routines[i]);
         status = compile_body(&bodies[i], calls_may_poll, err);
     }

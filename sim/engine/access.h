@@ -86,5 +86,8 @@ ALWAYS_INLINE void write_element(u8 *at, u32 bytes, u64 bits) {
 /* Makes the allocation at `address` the site's region, or leaves the site without one. */
 void site_look_up(Warp *warp, const Op *op, u64 address);
 
+/* For each request of an asynchronous copy that goes past L1, once its usual cost is counted. */
+void count_direct_copy(Warp *warp, const Op *op, const Request *request);
+
 /* Applies an atomic for each lane of the request, lowest first. Returns whether memory changed. */
 bool apply_atomic(const Warp *warp, const OpDetail *detail, u8 *regs, const Request *request);

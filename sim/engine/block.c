@@ -68,6 +68,7 @@ void block_destroy(Block *block) {
     if (!block)
         return;
     for (u32 index = 0; index < block->warp_count; index++) {
+        free(block->warps[index].kernel_frame);
         free(block->warps[index].local);
         free(block->warps[index].saved_uniforms);
     }

@@ -1,6 +1,7 @@
 /* A compiled kernel: operations with their handlers and register slots resolved. It never changes once made. */
 #pragma once
 
+#include "sim/assembler/assembler.h"
 #include "sim/device.h"
 
 typedef struct Op Op;
@@ -64,6 +65,7 @@ struct Op {
     bool wide : 1, biased : 1;
     bool shows_nan : 1;
     bool branches : 1; /* the next op branches on this one's result */
+    u8 banking : 3; /* the Banking of an access, should it reach shared memory */
     union {
         const Op *targets[2]; /* where lanes go when a branch's predicate is true, and false */
         /* An access's address is a + c + offset when `a` is wide, and else (u32)(a + b + bias) * scale + c + offset.
@@ -136,7 +138,8 @@ typedef struct {
     const Function *function;
     const Op *launch_prologue, *block_prologue; /* NULL if there is none */
     const Op *entry;
-    InsnTallies *tallies; /* one for each Insn */
+    InsnTallies *tallies;       /* one for each Insn */
+    const MachineInsn *machine; /* likewise */
     Slot *params;
     VEC(Preset) lasting; /* set when the frame is made */
     VEC(Preset) passing; /* set for each block or call; registers here are the block prologue's */

@@ -86,13 +86,14 @@ static void set_preset(const Warp *warp, Frame *frame, const Preset *preset) {
         slot_write(regs, preset->slot, lane, bits + lane * step);
 }
 
-/* The worker keeps the frame until the run ends. */
+/* A kernel's frame is its warp's to free. The worker keeps any other until the run ends. */
 Frame *frame_create(Warp *warp, const Routine *routine) {
     Frame *frame = calloc_aligned(sizeof(Frame) + routine->frame_bytes);
     if (!frame)
         return NULL;
     frame->routine = routine;
-    VEC_PUSH(&warp->block->worker->frames, frame);
+    if (routine != warp_kernel(warp)->routines)
+        VEC_PUSH(&warp->block->worker->frames, frame);
     FOR_EACH(preset, &routine->lasting)
         set_preset(warp, frame, preset);
     run_prologue(warp, frame, routine->launch_prologue);

@@ -2,7 +2,7 @@
  * analysed once and remembers what it costs. */
 #pragma once
 
-#include "sim/base/types.h"
+#include "sim/assembler/assembler.h"
 
 enum {
     SECTOR_BYTES = 32,
@@ -33,20 +33,20 @@ typedef struct {
 } GlobalCost;
 
 typedef struct {
-    u16 phase;
-    u8 wavefronts, conflicts;
+    u8 phase;
+    u8 wavefronts, conflicts, collisions;
 } SharedCost;
 
 typedef struct Pattern {
     _Alignas(64) u32 lanes;
     u32 span; /* bytes from the lowest address to the end of the highest */
     PatternKind kind;
-    SharedCost shared_costs[2]; /* of reads and of writes */
+    SharedCost bank_costs[BANKING_COUNT];
     s32 run_starts[RUN_COUNT];
     u32 width, scale;
     s32 lowest_step;
     bool misaligned; /* even when the lowest address is aligned */
-    u8 collisions;   /* lanes whose address an earlier lane has; set with either cost */
+    u8 collisions;   /* lanes whose address an earlier lane has; set with a global cost */
 
     /* Inactive lanes repeat the first active one in both. */
     _Alignas(64) u32 offsets[WARP_SIZE]; /* bytes above the lowest address */
@@ -64,6 +64,10 @@ typedef struct {
     Pattern *patterns;
     u32 count;
 } PatternTable;
+
+static inline void forget_bank_costs(Pattern *pattern) {
+    __builtin_memset(pattern->bank_costs, 0xff, sizeof pattern->bank_costs);
+}
 
 static inline GlobalCost *global_cost_memo(Pattern *pattern, u32 phase) {
     return &pattern->global_costs[phase / BANK_BYTES % COST_MEMOS];

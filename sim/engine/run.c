@@ -333,7 +333,7 @@ void run_destroy(Run *run) {
     if (run->grid_workspace)
         memory_free(run->device->memory, run->grid_workspace);
     findings_free(&run->result.findings);
-    free((void *)run->result.lines);
+    free(run->result.lines);
     free((void *)run->result.branches);
     VEC_FREE(&run->parked);
     VEC_FREE(&run->output);

@@ -70,6 +70,13 @@ typedef struct {
     u64 splits, warps;
 } SplitTally;
 
+/* The load of an asynchronous copy, until its store comes. */
+typedef struct {
+    Site *site;
+    u32 lanes;
+    u32 addresses[WARP_SIZE]; /* their low bits */
+} CopySource;
+
 typedef struct Block Block;
 typedef struct Worker Worker;
 
@@ -165,6 +172,7 @@ struct Worker {
     Site *sites;
     SplitTally *splits; /* laid out like Block.split_warps */
     PatternTable patterns;
+    CopySource copy;
     VEC(Touch) touches;
     u32 distinct_touches;
     Frame **spare_frames; /* for each routine */

@@ -82,39 +82,46 @@ static void add_requests(u64 *requests, u64 *threads, Tally tally) {
     *threads += tally.lanes;
 }
 
-static void count_access(Counters *line, const Insn *insn, const Site *site, Tally executed) {
+static void count_access(Counters *line, const Insn *insn, const MachineInsn *machine, const Site *site,
+                         Tally executed) {
     Tally by_space[SPACE_PARAM + 1];
     for (Space space = 0; space <= SPACE_PARAM; space++)
         by_space[space] = space == insn->access.space ? executed : site->generic[space];
     u64 global_bytes = by_space[SPACE_GLOBAL].lanes * access_width(&insn->access);
-    line->shared_wavefronts += site->wavefronts;
-    line->shared_bank_conflicts += site->conflicts;
+    u64 sectors = site->sectors * machine->requests;
+    by_space[SPACE_GLOBAL].runs *= machine->requests;
+    by_space[SPACE_SHARED].runs *= machine->requests;
+    line->shared_wavefronts += site->wavefronts * machine->passes;
+    line->shared_bank_conflicts += site->conflicts * machine->passes;
     if (insn->opcode == OP_LOAD) {
         add_requests(&line->global_load_requests, &line->global_thread_loads, by_space[SPACE_GLOBAL]);
         add_requests(&line->shared_load_requests, &line->shared_thread_loads, by_space[SPACE_SHARED]);
         add_requests(&line->local_load_requests, &line->local_thread_loads, by_space[SPACE_LOCAL]);
         add_requests(&line->constant_load_requests, &line->constant_thread_loads, by_space[SPACE_CONSTANT]);
-        line->global_load_sectors += insn->access.space == SPACE_CONSTANT ? 0 : site->sectors;
+        line->global_load_sectors += insn->access.space == SPACE_CONSTANT ? 0 : sectors;
         line->global_load_bursts += insn->access.space == SPACE_CONSTANT ? 0 : site->bursts;
         line->global_load_bytes += global_bytes;
     } else if (insn->opcode == OP_STORE) {
         add_requests(&line->global_store_requests, &line->global_thread_stores, by_space[SPACE_GLOBAL]);
         add_requests(&line->shared_store_requests, &line->shared_thread_stores, by_space[SPACE_SHARED]);
         add_requests(&line->local_store_requests, &line->local_thread_stores, by_space[SPACE_LOCAL]);
-        line->global_store_sectors += site->sectors;
+        line->global_store_sectors += sectors;
         line->global_store_bursts += site->bursts;
         line->global_store_bytes += global_bytes;
     } else {
         add_requests(&line->global_atomic_requests, &line->global_thread_atomics, by_space[SPACE_GLOBAL]);
         add_requests(&line->shared_atomic_requests, &line->shared_thread_atomics, by_space[SPACE_SHARED]);
-        line->global_atomic_sectors += site->sectors;
+        line->global_atomic_sectors += sectors;
         line->global_atomic_bursts += site->bursts;
         line->global_atomic_collisions += site->global_collisions;
         line->shared_atomic_collisions += site->shared_collisions;
     }
 }
 
-static void count_insn(const Worker *sum, const Insn *insn, InsnTallies where, Counters *line, BranchCount *branches) {
+static void count_insn(const Worker *sum, const Routine *routine, u32 index, Counters *lines, BranchCount *branches) {
+    const Insn *insn = &routine->function->insns[index];
+    InsnTallies where = routine->tallies[index];
+    Counters *line = &lines[insn->line];
     Tally reached = sum->tallies[where.reached], executed = sum->tallies[where.executed];
     line->warp_instructions += insn->weight * reached.runs;
     line->thread_instructions += insn->weight * reached.lanes;
@@ -125,7 +132,7 @@ static void count_insn(const Worker *sum, const Insn *insn, InsnTallies where, C
     if (where.site == NO_INDEX)
         return;
     if (insn->opcode == OP_LOAD || insn->opcode == OP_STORE || insn->opcode == OP_ATOMIC) {
-        count_access(line, insn, &sum->sites[where.site], executed);
+        count_access(line, insn, &routine->machine[index], &sum->sites[where.site], executed);
         return;
     }
     SplitTally split = sum->splits[where.site];
@@ -151,10 +158,9 @@ void run_tally(Run *run) {
     Counters *lines = NEW_ARRAY(Counters, program->line_count);
     BranchCount *branches = NEW_ARRAY(BranchCount, kernel->branches.count - 1);
     for (const Routine *routine = kernel->routines; routine < kernel->routines + program->function_count; routine++) {
-        const Insn *insns = routine->function->insns;
         for (u32 i = 0; i < routine->function->insn_count; i++)
             if (routine->tallies[i].reached != NO_INDEX)
-                count_insn(sum, &insns[i], routine->tallies[i], &lines[insns[i].line], branches);
+                count_insn(sum, routine, i, lines, branches);
     }
     qsort(branches, kernel->branches.count - 1, sizeof *branches, compare_branches);
 

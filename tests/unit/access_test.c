@@ -146,9 +146,9 @@ TEST(wide_shared_loads_take_the_hardwares_wavefronts) {
     Rig *rig = rig_open(NULL);
     for (u32 i = 0; i < COUNT_OF(cases); i++) {
         Shape shape = shapes[cases[i].shape];
-        char *body = must_format(
-            "div.u32 %%r1, %%t, %u; mov.u32 %%r2, tile; mad.lo.u32 %%r3, %%r1, %u, %%r2; ld.shared.%s %s, [%%r3];",
-            cases[i].lanes_per_slot, cases[i].stride * shape.width, shape.type, shape.registers);
+        char *body = must_format("div.u32 %%r1, %%t, %u; mov.u32 %%r2, tile; mad.lo.u32 %%r3, %%r1, %u, %%r2; "
+                                 "ld.volatile.shared.%s %s, [%%r3];",
+                                 cases[i].lanes_per_slot, cases[i].stride * shape.width, shape.type, shape.registers);
         assert_int_equal(
             rig_run_body(rig, ".shared .align 16 .b8 tile[4096];", body, 32, 0, 0)->total.shared_wavefronts,
             cases[i].wavefronts);

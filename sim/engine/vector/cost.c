@@ -45,8 +45,8 @@ GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes) {
                             (u8)bit_count(first_in_piece(nearest, burst_bytes))};
 }
 
-/* The most distinct words that these lanes want from one bank. */
-static u32 busiest_bank(Pattern *pattern, u32 phase, u32 lanes) {
+/* The most words that these lanes want from one bank. Lanes that want the same count once if they `share`. */
+static u32 busiest_bank(const Pattern *pattern, u32 phase, u32 lanes, bool share, u8 *collisions) {
     typedef u8 PerBank __attribute__((vector_size(BANK_COUNT)));
     static const PerBank numbers = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                                     16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
@@ -58,10 +58,11 @@ static u32 busiest_bank(Pattern *pattern, u32 phase, u32 lanes) {
     if (bit_count(used) == bit_count(lanes))
         return 1;
     find_nearest(nearest, addresses);
-    pattern->collisions += (u8)(bit_count(lanes) - bit_count(first_in_piece(nearest, 1)));
+    *collisions += (u8)(bit_count(lanes) - bit_count(first_in_piece(nearest, 1)));
     /* The bank in each byte of a word, since words are the cheapest to broadcast; or no bank for a repeat. */
     FOR_EACH_LANE(lane)
-    banks[lane] = addresses[lane] / BANK_BYTES % BANK_COUNT * 0x01010101U | -(u32)(nearest[lane] < BANK_BYTES);
+    banks[lane] = addresses[lane] / BANK_BYTES % BANK_COUNT * 0x01010101U |
+                  -(u32)(share ? nearest[lane] < BANK_BYTES : !has_lane(lanes, lane));
     PerBank wanted = {0};
 #pragma GCC unroll 32
     FOR_EACH_LANE(lane)
@@ -81,16 +82,16 @@ static bool pairs_agree(const Pattern *pattern, u32 distance) {
 }
 
 /* Loads get groups twice as large when neighbouring lanes read the same data. */
-SharedCost find_shared_cost(Pattern *pattern, u32 phase, bool writes) {
-    u32 group_size = shared_group_size(pattern->width);
-    if (group_size < WARP_SIZE && !writes && (pairs_agree(pattern, 1) || pairs_agree(pattern, 2)))
+SharedCost find_shared_cost(Pattern *pattern, u32 phase, Banking banking) {
+    u32 group_size = shared_group_size(banked_width(banking, pattern->width));
+    if (group_size < WARP_SIZE && banking < BANKS_WRITE_4 && (pairs_agree(pattern, 1) || pairs_agree(pattern, 2)))
         group_size *= 2;
     u32 wavefronts = 0;
-    pattern->collisions = 0;
+    u8 collisions = 0;
     for (u32 first = 0; first < WARP_SIZE; first += group_size) {
         u32 lanes = pattern->lanes & ALL_LANES >> (WARP_SIZE - group_size) << first;
-        wavefronts += lanes ? busiest_bank(pattern, phase, lanes) : 0;
+        wavefronts += lanes ? busiest_bank(pattern, phase, lanes, banking != BANKS_SERIAL, &collisions) : 0;
     }
-    return pattern->shared_costs[writes] =
-               (SharedCost){(u16)phase, (u8)wavefronts, (u8)(wavefronts - groups_in_use(pattern->lanes, group_size))};
+    return pattern->bank_costs[banking] = (SharedCost){
+               (u8)phase, (u8)wavefronts, (u8)(wavefronts - groups_in_use(pattern->lanes, group_size)), collisions};
 }

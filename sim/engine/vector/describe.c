@@ -45,7 +45,7 @@ bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes,
     copy_words(pattern->offsets, offsets);
     copy_words((u32 *)pattern->steps, steps);
     memset(pattern->global_costs, 0xff, sizeof pattern->global_costs);
-    pattern->shared_costs[0].phase = pattern->shared_costs[1].phase = UNKNOWN_PHASE;
+    forget_bank_costs(pattern);
     pattern->lanes = lanes;
     pattern->span = (u32)span;
     pattern->kind = PATTERN_SCATTERED;

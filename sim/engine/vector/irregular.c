@@ -53,7 +53,7 @@ bool spread_request(const Op *op, const u8 *regs, const Warp *warp, Region regio
     pattern->width = width;
     if (warp->observer)
         tighten(request);
-    pattern->shared_costs[0].phase = pattern->shared_costs[1].phase = UNKNOWN_PHASE;
+    forget_bank_costs(pattern);
     global_cost_memo(pattern, (u32)request->address & warp->burst_mask)->phase = UNKNOWN_PHASE;
     return true;
 }

@@ -43,7 +43,7 @@ bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes,
 
 /* cost.c: these also fill in the pattern's memo. */
 GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes);
-SharedCost find_shared_cost(Pattern *pattern, u32 phase, bool writes);
+SharedCost find_shared_cost(Pattern *pattern, u32 phase, Banking banking);
 
 /* transfer.c: a load leaves the lanes in `kept` as they are. */
 void load_request(const OpDetail *detail, u8 *regs, const Request *request, u32 kept);

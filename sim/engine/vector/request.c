@@ -42,7 +42,7 @@ ALWAYS_INLINE bool locate(const Op *op, Warp *warp, const Insn *insn, u64 addres
     return true;
 }
 
-ALWAYS_INLINE void count_cost(Site *site, const Warp *warp, const Insn *insn, const Request *request) {
+ALWAYS_INLINE void count_cost(Site *site, const Warp *warp, const Op *op, const Request *request) {
     Pattern *pattern = request->pattern;
     if (request->space == SPACE_GLOBAL) {
         u32 phase = (u32)request->address & warp->burst_mask;
@@ -54,12 +54,12 @@ ALWAYS_INLINE void count_cost(Site *site, const Warp *warp, const Insn *insn, co
         site->global_collisions += pattern->collisions;
     } else if (request->space == SPACE_SHARED) {
         u32 phase = request->address % BANK_BYTES;
-        SharedCost cost = pattern->shared_costs[insn->opcode != OP_LOAD];
+        SharedCost cost = pattern->bank_costs[op->banking];
         if (cost.phase != phase)
-            cost = find_shared_cost(pattern, phase, insn->opcode != OP_LOAD);
+            cost = find_shared_cost(pattern, phase, op->banking);
         site->wavefronts += cost.wavefronts;
         site->conflicts += cost.conflicts;
-        site->shared_collisions += pattern->collisions;
+        site->shared_collisions += cost.collisions;
     }
 }
 
@@ -67,7 +67,9 @@ ALWAYS_INLINE void count_cost(Site *site, const Warp *warp, const Insn *insn, co
 ALWAYS_INLINE void serve(const Op *op, u8 *regs, Warp *warp, const OpDetail *detail, const Request *request,
                          bool alone) {
     const Insn *insn = detail->insn;
-    count_cost(&warp->sites[op->index], warp, insn, request);
+    count_cost(&warp->sites[op->index], warp, op, request);
+    if (UNLIKELY(insn->access.hints == (HINT_ASYNC | HINT_PAST_L1)))
+        count_direct_copy(warp, op, request);
     NOTIFY(warp->observer, before_access, warp, op, request);
     bool wakes = false;
     if (insn->opcode == OP_LOAD) {
@@ -224,7 +226,7 @@ ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 vari
         return access_by_pattern(op, regs, warp);
 
     if (variant & WORD_SHARED) {
-        const SharedCost *cost = &pattern->shared_costs[(variant & WORD_STORE) != 0];
+        const SharedCost *cost = &pattern->bank_costs[op->banking];
         if (UNLIKELY(cost->phase != 0))
             return access_by_pattern(op, regs, warp);
         site->wavefronts += cost->wavefronts;
@@ -282,7 +284,7 @@ static HANDLER(load_uniform) {
     site->sectors += request.space == SPACE_GLOBAL;
     site->bursts += request.space == SPACE_GLOBAL;
     if (request.space == SPACE_SHARED)
-        site->wavefronts += groups_in_use(warp->lanes, 2 * shared_group_size(width));
+        site->wavefronts += groups_in_use(warp->lanes, 2 * shared_group_size(banked_width(op->banking, width)));
     return op + 1;
 }
 
