@@ -4,7 +4,9 @@
 #include "sim/base/types.h"
 
 // clang-format off
-#define COUNTERS(X) \
+#define COUNTERS(X) RUN_COUNTERS(X) PROFILE_COUNTERS(X)
+
+#define RUN_COUNTERS(X) \
     X(warp_instructions) X(thread_instructions) \
     X(branches) X(divergent_branches) X(divergent_warps) X(barriers) \
     X(global_thread_loads) X(global_load_requests) X(global_load_sectors) X(global_load_bursts) \
@@ -19,6 +21,15 @@
     X(local_thread_loads) X(local_load_requests) X(local_thread_stores) X(local_store_requests) \
     X(constant_thread_loads) X(constant_load_requests) \
     X(texture_thread_accesses) X(texture_requests)
+
+/* These stay 0 unless sim/profile observes the launch. The first two exist only for a whole launch. */
+#define PROFILE_COUNTERS(X) \
+    X(cycles) X(machine_instructions) X(flops) \
+    X(l1_hit_sectors) X(l2_read_sectors) X(l2_write_sectors) X(dram_read_sectors) X(dram_write_sectors) \
+    STALL_COUNTERS(X)
+
+#define STALL_COUNTERS(X) \
+    X(stall_memory) X(stall_shared) X(stall_dependency) X(stall_barrier) X(stall_issue) X(stall_queue) X(stall_fetch)
 // clang-format on
 
 typedef struct {
@@ -31,6 +42,10 @@ static inline void counters_add(Counters *sum, const Counters *more) {
 #define X(name) sum->name += more->name;
     COUNTERS(X)
 #undef X
+}
+
+static inline bool counters_are_profiled(const Counters *total) {
+    return total->cycles != 0;
 }
 
 /* How often an instruction was reached. */

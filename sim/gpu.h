@@ -24,7 +24,57 @@
     X(max_block_z)                                   \
     X(max_grid_x)                                    \
     X(max_grid_y)                                    \
-    X(max_grid_z)
+    X(max_grid_z)                                    \
+    CACHE_PARAMETERS(X)                              \
+    TIMING_PARAMETERS(X)
+
+#define CACHE_PARAMETERS(X) \
+    X(l1_bytes)             \
+    X(sm_clusters)          \
+    X(merged_reads)         \
+    X(store_buffer_lines)   \
+    X(store_buffer_cycles)  \
+    X(l2_slices)            \
+    X(l2_interleave_bytes)  \
+    X(l2_usable_percent)    \
+    X(l2_dirty_percent)     \
+    X(l2_partial_percent)   \
+    X(dram_burst_bytes)
+
+#define TIMING_PARAMETERS(X) /* times are in cycles of the SMs */ \
+    X(schedulers_per_sm)                                          \
+    X(int_lanes)                                                  \
+    X(f64_lanes)                                                  \
+    X(special_lanes)                                              \
+    X(tensor_lanes)                                               \
+    X(alu_latency)                                                \
+    X(f64_latency)                                                \
+    X(special_latency)                                            \
+    X(tensor_latency)                                             \
+    X(shared_latency)                                             \
+    X(branch_latency)                                             \
+    X(barrier_latency)                                            \
+    X(fence_latency)                                              \
+    X(l1_latency)                                                 \
+    X(texture_latency)                                            \
+    X(l2_latency)                                                 \
+    X(l2_far_latency)                                             \
+    X(atomic_latency)                                             \
+    X(dram_latency)                                               \
+    X(dram_refresh_cycles)                                        \
+    X(dram_refresh_interval)                                      \
+    X(block_latency)                                              \
+    X(launch_cycles)                                              \
+    X(blocks_per_kilocycle)                                       \
+    X(cold_instructions_per_kilocycle)                            \
+    X(sm_read_bytes_per_cycle)                                    \
+    X(sm_write_bytes_per_cycle)                                   \
+    X(l2_read_bytes_per_cycle)                                    \
+    X(l2_write_bytes_per_cycle)                                   \
+    X(atomics_per_kilocycle)                                      \
+    X(dram_bytes_per_cycle)
+
+enum { MAX_STORE_BUFFER_LINES = 64 };
 
 typedef struct {
     char name[64]; /* as the driver reports it */
@@ -40,5 +90,12 @@ typedef struct {
     u64 shared_bytes;         /* static and dynamic */
 } BlockNeeds;
 
-/* How many such blocks one SM holds at once; 0 if none fits. */
+typedef struct {
+    u32 blocks;        /* that one SM holds at once; 0 if none fits */
+    const char *limit; /* what runs out first: "threads", "blocks", "registers" or "shared memory" */
+} Occupancy;
+
+Occupancy gpu_occupancy(const Gpu *gpu, BlockNeeds needs);
+
+/* Occupancy.blocks alone. */
 u32 gpu_blocks_per_sm(const Gpu *gpu, BlockNeeds needs);

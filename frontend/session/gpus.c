@@ -40,6 +40,19 @@ static const Range ranges[] = {
     {"blocks_per_sm", 1, 256},
     {"shared_bytes_per_sm", 1, 4 << 20},
     {"shared_bytes_reserved_per_block", 0, 64 << 10},
+    {"l1_bytes", 0, 4 << 20},
+    {"sm_clusters", 1, 1024},
+    {"merged_reads", 1, 255},
+    {"store_buffer_lines", 0, MAX_STORE_BUFFER_LINES},
+    {"l2_slices", 1, 1024},
+    {"l2_interleave_bytes", 128, 1 << 20},
+    {"l2_usable_percent", 1, 100},
+    {"l2_dirty_percent", 0, 100},
+    {"l2_partial_percent", 0, 100},
+    {"dram_burst_bytes", 32, 128},
+    {"schedulers_per_sm", 1, 64},
+    {"l2_far_latency", 0, INT32_MAX},
+    {"dram_refresh_cycles", 0, INT32_MAX},
 };
 
 static GsStatus read_parameter(const char *key, const json_t *value, u64 *out, GsError *err) {
@@ -61,7 +74,11 @@ static GsStatus check_consistency(const Gpu *gpu, GsError *err) {
     AT_MOST(threads_per_block, threads_per_sm);
     AT_MOST(shared_bytes_per_block, shared_bytes_per_block_opt_in);
     AT_MOST(shared_bytes_per_block_opt_in, shared_bytes_per_sm);
+    AT_MOST(l2_far_latency, l2_latency);
+    AT_MOST(dram_refresh_cycles, dram_refresh_interval);
 #undef AT_MOST
+    if (gpu->dram_burst_bytes & (gpu->dram_burst_bytes - 1))
+        return gs_fail(err, GS_BAD_INPUT, "'dram_burst_bytes' must be 32, 64 or 128");
     if (gpu->shared_bytes_per_block_opt_in + gpu->shared_bytes_reserved_per_block > gpu->shared_bytes_per_sm)
         return gs_fail(err, GS_BAD_INPUT,
                        "'shared_bytes_per_block_opt_in' plus 'shared_bytes_reserved_per_block' must not exceed "

@@ -6,7 +6,7 @@
 #include <limits.h>
 
 /* The analyses that a session applies to its launches. */
-typedef enum { ANALYSIS_RUN, ANALYSIS_CHECK, ANALYSIS_EXPLORE } Analysis;
+typedef enum { ANALYSIS_RUN, ANALYSIS_CHECK, ANALYSIS_PROFILE, ANALYSIS_EXPLORE } Analysis;
 
 enum { MAX_WATCHES = 16 };
 

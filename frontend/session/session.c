@@ -5,6 +5,7 @@
 #include "frontend/session/exploring.h"
 #include "frontend/session/journal.h"
 #include "frontend/session/progress.h"
+#include "sim/profile/profiler.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,6 +27,7 @@ struct Session {
     SessionOptions options;
     Device *device;
     Checker *checker;
+    Observer *profiler;
     JournalWriter journal;
     Map kernels;   /* id to KnownKernel */
     Record launch; /* its arrays are reused */
@@ -69,6 +71,10 @@ GsStatus session_open(const SessionOptions *options, Memory *memory, Session **o
     }
     if (options->analysis == ANALYSIS_CHECK)
         session->checker = checker_create(session->device, name_array, session);
+    if (options->analysis == ANALYSIS_PROFILE) {
+        session->device->observer = session->profiler = profiler_create(&session->options.device.gpu);
+        session->device->options.threads = 1;
+    }
     journal_append(&session->journal, &(Record){RECORD_DEVICE, .device = session->device->options});
     *out = session;
     return GS_OK;
@@ -80,6 +86,7 @@ void session_close(Session *session) {
     if (session->device)
         device_destroy(session->device);
     checker_destroy(session->checker);
+    profiler_destroy(session->profiler);
     journal_writer_close(&session->journal);
     FOR_EACH(entry, &session->kernels) {
         outline_free(&((KnownKernel *)entry->value)->outline);

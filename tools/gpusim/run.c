@@ -94,3 +94,8 @@ int command_graph(Request *request) {
         return command_run(request);
     return diagnose(&err);
 }
+
+int command_profile(Request *request) {
+    request->session.analysis = ANALYSIS_PROFILE;
+    return command_run(request);
+}

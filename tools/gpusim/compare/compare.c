@@ -89,7 +89,7 @@ static void pair_launch(void *context, const Record *record) {
     if (their_name && !may_be_same_kernel(their_name, kernel->name))
         gs_fail(&pairing->mismatch, GS_BAD_INPUT, "launch %zu is of %s, but in %s it is of %s", pairing->next - 1,
                 kernel->name, pairing->request->nsight_path, their_name);
-    json_t *simulated = json_report_launch(kernel, &record->launch);
+    json_t *simulated = json_report_launch(&pairing->report->device.gpu, kernel, &record->launch);
     json_object_update(simulated, pairing->study);
     json_object_clear(pairing->study);
     json_t *comparison = comparison_of_launch(simulated, hardware);

@@ -1,6 +1,7 @@
 #include "tools/gpusim/report/json_report.h"
 
 #include "frontend/text.h"
+#include "tools/gpusim/report/profile_text.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -42,7 +43,9 @@ static void set_counters(json_t *object, const Counters *counters, bool with_zer
 #define X(name)                       \
     if (with_zeros || counters->name) \
         set_number(values, #name, counters->name);
-    COUNTERS(X)
+    RUN_COUNTERS(X)
+    with_zeros &= counters_are_profiled(counters);
+    PROFILE_COUNTERS(X)
 #undef X
     set(object, "counters", values);
 }
@@ -64,7 +67,7 @@ static void add_branch(json_t *array, const KernelReport *kernel, const BranchCo
     set_number(object, "warps", branch->warps);
 }
 
-json_t *json_report_launch(const KernelReport *kernel, const LaunchRecord *launch) {
+json_t *json_report_launch(const Gpu *gpu, const KernelReport *kernel, const LaunchRecord *launch) {
     json_t *object = json_object();
     set_text(object, "kernel", kernel->name);
     set_dim3(object, "grid", launch->grid);
@@ -73,6 +76,11 @@ json_t *json_report_launch(const KernelReport *kernel, const LaunchRecord *launc
     set_number(object, "blocks", launch->blocks);
     set_number(object, "warps", launch->warps);
     set_number(object, "blocks_per_sm", launch->blocks_per_sm);
+    if (counters_are_profiled(&launch->total)) {
+        set_text(object, "occupancy_limit",
+                 occupancy_of(gpu, kernel, launch->block, launch->dynamic_shared_bytes).limit);
+        set(object, "estimated_seconds", json_real(estimated_seconds(gpu, &launch->total)));
+    }
     set(object, "completed", json_boolean(!launch->faulted));
     set_counters(object, &launch->total, true);
     json_t *lines = set_array(object, "lines"), *branches = set_array(object, "branches");
@@ -242,7 +250,7 @@ static const char *launch_text(LaunchWriter *writer, const KernelReport *kernel,
     free(bytes);
     RecentLaunch *recent = &writer->recent[hash.low64 % RECENT_LAUNCHES];
     if (!recent->text || !XXH128_isEqual(recent->record, hash)) {
-        json_t *launch = json_report_launch(kernel, &record->launch);
+        json_t *launch = json_report_launch(&writer->report->device.gpu, kernel, &record->launch);
         free(recent->text);
         *recent = (RecentLaunch){hash, json_dumps(launch, JSON_COMPACT)};
         json_decref(launch);

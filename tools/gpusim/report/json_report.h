@@ -14,4 +14,4 @@ json_t *json_report_overview(const Simulation *simulation, const KernelList *ker
 GsStatus json_report_write(FILE *out, const Simulation *simulation, SourceTexts *texts, GsError *err);
 
 /* One item of its "launches". */
-json_t *json_report_launch(const KernelReport *kernel, const LaunchRecord *launch);
+json_t *json_report_launch(const Gpu *gpu, const KernelReport *kernel, const LaunchRecord *launch);

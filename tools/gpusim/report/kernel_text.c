@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define LABEL "  %-16s"
-
 enum { ROW_NAME_WIDTH = 34 };
 
 void kernel_print_row_heading(Page *page) {
@@ -139,6 +137,10 @@ static const Column columns[] = {
     {{"shared", "accesses"}, measure_shared_accesses},
     {{"bank", "conflicts"}, measure_bank_conflicts},
     {{"atomic", "collisions"}, measure_collisions},
+    {{"L2", "reads"}, measure_l2_reads},
+    {{"", "writes"}, measure_l2_writes},
+    {{"DRAM", "sectors"}, measure_dram_sectors},
+    {{"stall", "cycles"}, measure_stalls},
 };
 
 /* 0 for a column that would be empty. */

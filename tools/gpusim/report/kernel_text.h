@@ -5,6 +5,9 @@
 #include "tools/gpusim/report/page.h"
 #include "tools/gpusim/report/source_texts.h"
 
+/* What starts each row of a kernel's summary. */
+#define LABEL "  %-16s"
+
 /* A row of the table that kernel_print_row_heading starts. */
 void kernel_print_row_heading(Page *page);
 void kernel_print_row(Page *page, const KernelReport *kernel);

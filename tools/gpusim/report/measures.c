@@ -76,3 +76,21 @@ const Waste wastes[WASTE_KINDS] = {
      "Atomics on one address take turns. Combine within the warp first (__reduce_add_sync, shuffles), or spread the "
      "updates over private copies and merge those at the end."},
 };
+
+u64 measure_l2_reads(const Counters *counters) {
+    return counters->l2_read_sectors;
+}
+
+u64 measure_l2_writes(const Counters *counters) {
+    return counters->l2_write_sectors;
+}
+
+u64 measure_dram_sectors(const Counters *counters) {
+    return counters->dram_read_sectors + counters->dram_write_sectors;
+}
+
+u64 measure_stalls(const Counters *counters) {
+#define X(name) +counters->name
+    return 0 STALL_COUNTERS(X);
+#undef X
+}

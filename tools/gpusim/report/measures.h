@@ -9,6 +9,9 @@ typedef u64 Measure(const Counters *counters);
 Measure measure_instructions, measure_split_warps, measure_global_accesses, measure_requests, measure_sectors,
     measure_bursts, measure_shared_accesses, measure_bank_conflicts, measure_collisions;
 
+/* Of a profile. DRAM's sum reads and writes. */
+Measure measure_l2_reads, measure_l2_writes, measure_dram_sectors, measure_stalls;
+
 /* Rounded down to a tenth, so that 100% means every lane. */
 f64 percent_of_lanes(Visits visits);
 f64 percent_of_lanes_in(const Counters *counters);

@@ -6,6 +6,7 @@
 #include "tools/gpusim/report/exploration_text.h"
 #include "tools/gpusim/report/kernel_order.h"
 #include "tools/gpusim/report/kernel_text.h"
+#include "tools/gpusim/report/profile_text.h"
 
 #include <signal.h>
 #include <string.h>
@@ -167,6 +168,8 @@ static void print_notes(Page *page, const Summary *summary) {
 
 static void print_kernel(Page *page, const KernelReport *kernel, const Summary *summary) {
     kernel_print_summary(page, kernel, summary->report->device.burst_bytes, summary->all, summary->texts);
+    if (counters_are_profiled(&kernel->total))
+        profile_print(page, kernel, &summary->report->device.gpu, summary->texts);
     if (summary->simulation->request->shows_lines)
         kernel_print_lines(page, kernel, summary->texts);
 }
