@@ -26,7 +26,8 @@ typedef struct Node {
     u32 tally;      /* NO_INDEX unless lanes can part or join here */
     bool masked;    /* waiting lanes may need the old value of a result */
     bool shows_nan;
-    bool fresh; /* an access whose lane addresses were just computed */
+    bool batched; /* the next node is a load that differs only in its offset */
+    bool fresh;   /* an access whose lane addresses were just computed */
     u32 scale, bias, descriptor;
     u32 *live_uniforms, live_uniform_count;
 } Node;
@@ -74,6 +75,17 @@ static inline bool in_prologue(const Body *body, const Node *node) {
 
 static inline bool is_access(const Node *node) {
     return node->kind == NODE_LOAD || node->kind == NODE_STORE || node->kind == NODE_ATOMIC;
+}
+
+static inline bool is_strong(const Node *node) {
+    return node->kind == NODE_ATOMIC || node->insn->access.order != ORDER_WEAK;
+}
+
+/* The commonest access, which has handlers of its own. */
+static inline bool is_word_access(const Node *node) {
+    const Access *access = &node->insn->access;
+    return access->element_bytes == 4 && access->elements == 1 && !is_strong(node) &&
+           (access->space == SPACE_SHARED || access->space == SPACE_GLOBAL);
 }
 
 static inline bool is_move(const Node *node) {
@@ -125,6 +137,7 @@ void split_addresses(Body *body);
 void legalize(Body *body);
 u32 alu_form(const Body *body, const Node *node);
 
+void batch_loads(Body *body);
 void find_visible_nans(Body *body);
 void assign_descriptors(Body *body);
 

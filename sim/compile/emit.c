@@ -13,10 +13,6 @@ static bool may_be_global(const Node *node) {
     return is_access(node) && (node->insn->access.space == SPACE_GLOBAL || node->insn->access.space == SPACE_GENERIC);
 }
 
-static bool is_strong(const Node *node) {
-    return node->kind == NODE_ATOMIC || node->insn->access.order != ORDER_WEAK;
-}
-
 /* True when all strong accesses to global memory are reductions of one commuting kind. */
 static bool atomics_commute(const Kernel *kernel, const Body *bodies) {
     const Access *seen = NULL;
@@ -53,18 +49,18 @@ static u32 descriptor_offset(const Emitter *emitter, const Node *node) {
 }
 
 static u8 access_variant(const Node *node, bool wide) {
-    const Access *access = &node->insn->access;
-    bool shared = access->space == SPACE_SHARED;
-    bool is_word = access->element_bytes == 4 && access->elements == 1;
-    if (!is_word || is_strong(node) || (!shared && access->space != SPACE_GLOBAL))
+    if (!is_word_access(node))
         return ACCESS_ANY;
-    return ACCESS_WORD + (wide ? WORD_WIDE : 0) + (shared ? WORD_SHARED : 0) +
-           (node->kind == NODE_STORE ? WORD_STORE : 0);
+    u32 kind = node->kind == NODE_STORE ? ACCESS_STORE_WORD : node->batched ? ACCESS_LOAD_BATCH : ACCESS_LOAD_WORD;
+    return kind + (wide ? WORD_WIDE : 0) + (node->insn->access.space == SPACE_SHARED ? WORD_SHARED : 0);
 }
 
 static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpDetail *detail) {
     op->wide = detail->src[ADDRESS_LANES].reg_class == REG_64;
     op->biased = node->bias != 0;
+    op->batched = node->batched;
+    for (const Node *member = node; member->batched; member++)
+        op->care |= member[1].masked ? CARE_DIVERGED : 0;
     detail->ordered = may_be_global(node) && is_strong(node) && !emitter->atomics_commute;
     op->index = site_of(emitter, node);
     op->offset = (u64)node->insn->access.offset - (u64)node->bias * node->scale;

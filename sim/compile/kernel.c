@@ -43,6 +43,8 @@ static GsStatus compile_body(Body *body, bool calls_may_poll, GsError *err) {
         hoist_invariants(body, false);
     }
     legalize(body);
+    if (!kernel->plain && !kernel->observer)
+        batch_loads(body);
     find_visible_nans(body);
     assign_descriptors(body);
     if (kernel->observer && kernel->observer->wants_step)

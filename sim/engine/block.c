@@ -119,7 +119,8 @@ void block_start(Block *block, u64 ticket) {
     block->ticket = ticket;
     block->number = block_number(run, ticket);
     block->index = dim3_position(run->launch.grid, block->number);
-    block->has_turn = block->progressed = false;
+    block->has_turn = run->kernel->observer != NULL;
+    block->progressed = false;
     block->alive_count = block->warp_count;
     block->ready = block->alive = ALL_LANES >> (MAX_WARPS - block->warp_count);
     block->without_local = run->kernel->program->functions[0].local_bytes ? block->alive : 0;
@@ -147,6 +148,13 @@ const Op *warp_yield(Warp *warp, const Op *op) {
     warp->op = op;
     warp->block->yielded |= 1U << warp->index;
     warp->block->changed = true;
+    return NULL;
+}
+
+/* The other warps first get as far as they can, so that little of the block runs in its turn. */
+const Op *warp_await_turn(Warp *warp, const Op *op) {
+    warp->op = op;
+    warp->block->awaiting_turn |= 1U << warp->index;
     return NULL;
 }
 
@@ -223,9 +231,9 @@ static void run_ready_warps(Block *block) {
 BlockState block_run(Block *block) {
     BlockState before = block->state;
     block->state = BLOCK_RUNNING;
-    if (before == BLOCK_PAUSED) {
+    if (before == BLOCK_PAUSED && block->paused) {
         run_warp(block->worker, block->paused, block->paused->op);
-    } else {
+    } else if (before != BLOCK_PAUSED) {
         block->poll_rounds = 0;
         block->ready |= block->polling | block->yielded;
         block->polling = block->yielded = 0;
@@ -234,6 +242,14 @@ BlockState block_run(Block *block) {
         run_ready_warps(block);
         if (block->state != BLOCK_RUNNING)
             return block->state;
+        if (block->awaiting_turn) {
+            block->paused = NULL;
+            if (!block_take_turn(block))
+                return block->state = BLOCK_PAUSED;
+            block->ready = block->awaiting_turn;
+            block->awaiting_turn = 0;
+            continue;
+        }
         if (!block->alive) {
             block_finish(block);
             return block->state = BLOCK_ENDED;

@@ -63,9 +63,10 @@ struct Op {
     u8 width;
     bool exits : 1; /* lanes that wait here will do nothing more */
     bool wide : 1, biased : 1;
+    bool batched : 1; /* the next op is a load that differs only in its offset */
     bool shows_nan : 1;
     bool branches : 1; /* the next op branches on this one's result */
-    u8 banking : 3; /* the Banking of an access, should it reach shared memory */
+    u8 banking : 3;    /* the Banking of an access, should it reach shared memory */
     union {
         const Op *targets[2]; /* where lanes go when a branch's predicate is true, and false */
         /* An access's address is a + c + offset when `a` is wide, and else (u32)(a + b + bias) * scale + c + offset.
@@ -148,8 +149,9 @@ typedef struct {
 
 enum { ALU_UNIFORM = 7, ALU_FORMS = 8 }; /* other forms have a bit for each uniform source */
 
-/* Level.accesses: a word variant is ACCESS_WORD plus its flags. */
-enum { WORD_WIDE = 1, WORD_SHARED = 2, WORD_STORE = 4, ACCESS_WORD = 0, ACCESS_ANY = 8, ACCESS_VARIANTS };
+/* Level.accesses: each kind of word access has four entries, by its WORD flags. */
+enum { WORD_WIDE = 1, WORD_SHARED = 2 };
+enum { ACCESS_LOAD_WORD = 0, ACCESS_STORE_WORD = 4, ACCESS_LOAD_BATCH = 8, ACCESS_ANY = 12, ACCESS_VARIANTS };
 
 /* The handlers compiled for one vector level. */
 typedef struct {

@@ -76,8 +76,8 @@ static bool needs_absent_lanes(const Warp *warp, const u32 *member_masks) {
 
 HANDLER(execute_warp_function) {
     const OpDetail *detail = op_detail(warp, op);
-    if (detail->ordered && !block_take_turn(warp->block))
-        return warp_pause(warp, op);
+    if (detail->ordered && !warp->block->has_turn)
+        return warp_await_turn(warp, op);
     if (detail->insn->traits & TRAIT_MEMBER_MASK) {
         count_stretch(op, warp);
         if (warp->path_count && needs_absent_lanes(warp, (const u32 *)(regs + op->a)))

@@ -145,6 +145,7 @@ struct Block {
     u32 ready, alive, polling; /* a bit for each warp */
     u32 without_local;         /* likewise: it has yet to get its local memory */
     u32 yielded;               /* likewise */
+    u32 awaiting_turn;         /* likewise */
     u32 poll_rounds;
     Warp *paused;
     Warp *warps;
@@ -261,6 +262,7 @@ void block_finish(Block *block);
 void block_attach(Block *block, Worker *worker);
 BlockState block_run(Block *block);
 const Op *warp_pause(Warp *warp, const Op *op);
+const Op *warp_await_turn(Warp *warp, const Op *op);
 void warp_end(Warp *warp);
 Dim3 warp_thread(const Warp *warp, u32 lane);
 

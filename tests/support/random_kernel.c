@@ -142,7 +142,12 @@ static void print_step(FILE *out, const Step *s, u32 at, RandomFlavour flavour) 
     case STEP_ADVANCE:
         fprintf(out, "add.s64 %%a%u, %%a%u, %u;", pointer, s->b % POINTERS, 4 * (s->constant % 4));
         break;
-    case STEP_LOAD: fprintf(out, "ld%s.global.u32 %%v%u, [%%a%u+%u];", order, s->d, pointer, 4 * s->constant); break;
+    case STEP_LOAD:
+        fprintf(out,
+                "ld%s.global.u32 %%r0, [%%a%u+%u]; add.s32 %%r1, %%r0, %%v%u; ld.global.u32 %%v%u, [%%a%u]; add.s32 "
+                "%%v%u, %%v%u, %%r1;",
+                order, pointer, 4 * s->constant, s->b, s->d, pointer, s->d, s->d);
+        break;
     case STEP_LOAD_INDEXED:
         fprintf(out,
                 "and.b32 %%r0, %%v%u, %d; sub.s32 %%r1, %%r0, 100; mul.wide.s32 %%rd0, %%r1, 4; add.s64 %%rd1, %%in, "
@@ -279,7 +284,7 @@ static void evaluate(Thread *thread, const Code *code, u32 *v) {
         case STEP_NOISE: *d = low_bits_reversed(a); break;
         case STEP_POINT: *pointer = s->constant % 4 ? thread->thread + s->constant : b & INDEX_MASK; break;
         case STEP_ADVANCE: *pointer = thread->pointers[s->b % POINTERS] + s->constant % 4; break;
-        case STEP_LOAD: *d = thread->input[*pointer + s->constant]; break;
+        case STEP_LOAD: *d = thread->input[*pointer + s->constant] + b + thread->input[*pointer]; break;
         case STEP_LOAD_INDEXED: *d = thread->input[a & INDEX_MASK]; break;
         case STEP_GUARDED_LOAD: *d = test ? thread->input[thread->pointers[s->b % POINTERS]] : *d; break;
         case STEP_STORE: thread->output[VALUES + s->constant % VALUES] = a; break;

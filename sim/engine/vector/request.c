@@ -91,8 +91,8 @@ static void count_generic(const Op *op, const Warp *warp, Space space, u32 lanes
     tally->lanes += bit_count(lanes);
 }
 
-static bool must_pause(Warp *warp, const OpDetail *detail, const Request *request) {
-    return detail->ordered && request->space == SPACE_GLOBAL && !block_take_turn(warp->block);
+static bool lacks_turn(const Warp *warp, const OpDetail *detail, const Request *request) {
+    return detail->ordered && request->space == SPACE_GLOBAL && !warp->block->has_turn;
 }
 
 /* Takes from `*left` the lanes that share a region with the lowest of them, and makes them one request. */
@@ -127,8 +127,8 @@ OUT_OF_LINE HANDLER(access_lane_by_lane) {
             return fault_outside(warp, op, lane, request->space, request->address);
         if (request->address % width)
             return fault_misaligned(warp, op, lane, request->space, request->address);
-        if (must_pause(warp, detail, request))
-            return warp_pause(warp, op);
+        if (lacks_turn(warp, detail, request))
+            return warp_await_turn(warp, op);
         by_space[request->space] |= 1U << lane;
     }
     for (u32 left = warp->lanes; left;) {
@@ -142,8 +142,8 @@ OUT_OF_LINE HANDLER(access_lane_by_lane) {
 }
 
 static const Op *serve_whole(const Op *op, u8 *regs, Warp *warp, const OpDetail *detail, const Request *request) {
-    if (must_pause(warp, detail, request))
-        return warp_pause(warp, op);
+    if (lacks_turn(warp, detail, request))
+        return warp_await_turn(warp, op);
     serve(op, regs, warp, detail, request, true);
     if (detail->insn->access.space == SPACE_GENERIC)
         count_generic(op, warp, request->space, warp->lanes);
@@ -212,55 +212,102 @@ OUT_OF_LINE const Op *store_words(const Op *op, u8 *regs, Warp *warp, const Patt
     CONTINUE_AT(op + 1, regs, warp);
 }
 
-ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 variant) {
-    const Descriptor *descriptor = descriptor_of(op, regs);
-    if (UNLIKELY(descriptor->lanes != warp->lanes))
-        return describe_and_access(op, regs, warp);
-    Pattern *pattern = descriptor->pattern;
-    Site *site = &warp->sites[op->index];
-    const Region *region = variant & WORD_SHARED ? &warp->shared : &site->region;
-    u64 address = 0;
-    bool in_step = lowest_address(op, regs, descriptor, variant & WORD_WIDE, &address);
-    address = variant & WORD_SHARED ? (u32)address : address;
-    if (UNLIKELY(!in_step || address % sizeof(u32) || !region_holds(*region, address, pattern->span)))
-        return access_by_pattern(op, regs, warp);
+/* False if the address needs a closer look. */
+ALWAYS_INLINE bool word_address(const Op *op, u8 *regs, u32 flags, u64 *address) {
+    return lowest_address(op, regs, descriptor_of(op, regs), flags & WORD_WIDE, address) && *address % sizeof(u32) == 0;
+}
 
-    if (variant & WORD_SHARED) {
+/* Counts the access and returns its bytes, if its region and its cost are at hand; else NULL. */
+ALWAYS_INLINE u8 *admit_words(const Op *op, const Warp *warp, Pattern *pattern, u64 address, u32 flags) {
+    Site *site = &warp->sites[op->index];
+    const Region *region = flags & WORD_SHARED ? &warp->shared : &site->region;
+    address = flags & WORD_SHARED ? (u32)address : address;
+    if (UNLIKELY(!region_holds(*region, address, pattern->span)))
+        return NULL;
+    u8 *bytes = region->bytes + (address - region->start);
+    if (flags & WORD_SHARED) {
         const SharedCost *cost = &pattern->bank_costs[op->banking];
         if (UNLIKELY(cost->phase != 0))
-            return access_by_pattern(op, regs, warp);
+            return NULL;
         site->wavefronts += cost->wavefronts;
         site->conflicts += cost->conflicts;
     } else {
         u32 phase = (u32)address & warp->burst_mask;
         const GlobalCost *cost = global_cost_memo(pattern, phase);
         if (UNLIKELY(cost->phase != phase))
-            return access_by_pattern(op, regs, warp);
+            return NULL;
         site->sectors += cost->sectors;
         site->bursts += cost->bursts;
     }
+    if (!bytes)
+        __builtin_unreachable();
+    return bytes;
+}
 
-    u8 *bytes = region->bytes + (address - region->start);
+ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 flags, bool stores) {
+    if (UNLIKELY(descriptor_of(op, regs)->lanes != warp->lanes))
+        return describe_and_access(op, regs, warp);
+    Pattern *pattern = descriptor_of(op, regs)->pattern;
+    u64 address = 0;
+    u8 *bytes = word_address(op, regs, flags, &address) ? admit_words(op, warp, pattern, address, flags) : NULL;
+    if (UNLIKELY(!bytes))
+        return access_by_pattern(op, regs, warp);
     u32 *words = (u32 *)(regs + op->dst);
-    if (variant & WORD_STORE && pattern->kind == PATTERN_DENSE)
+    if (!(flags & WORD_SHARED) && pattern->kind == PATTERN_DENSE)
+        prefetch_stream(bytes);
+    if (stores && pattern->kind == PATTERN_DENSE)
         copy_words((u32 *)bytes, words);
-    else if (variant & WORD_STORE)
+    else if (stores)
         return store_words(op, regs, warp, pattern, bytes);
-    else if (UNLIKELY(op->care & warp->care) || !read_simple_words(words, pattern, bytes))
+    else if (UNLIKELY(op->care & warp->care) || !read_simple_words(words, pattern, pattern->kind, bytes))
         return load_words(op, regs, warp, pattern, bytes);
     CONTINUE_AT(op + 1, regs, warp);
 }
 
-#define WORD_VARIANTS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
-#define X(variant)                                   \
-    static HANDLER(access_word_##variant) {          \
-        return access_word(op, regs, warp, variant); \
+ALWAYS_INLINE const Op *load_each(const Op *op, u8 *regs, Warp *warp, u32 flags, u64 base, PatternKind kind) {
+    Pattern *pattern = descriptor_of(op, regs)->pattern;
+    do {
+        const u8 *bytes = admit_words(op, warp, pattern, base + op->offset, flags);
+        if (UNLIKELY(!bytes))
+            return access_by_pattern(op, regs, warp);
+        read_simple_words((u32 *)(regs + op->dst), pattern, kind, bytes);
+    } while (op++->batched);
+    CONTINUE_AT(op, regs, warp);
+}
+
+/* Where the batch can't be done at once, its first load runs alone and the rest are a batch of their own. */
+ALWAYS_INLINE const Op *load_batch(const Op *op, u8 *regs, Warp *warp, u32 flags) {
+    const Descriptor *descriptor = descriptor_of(op, regs);
+    u64 address = 0;
+    if (descriptor->lanes == warp->lanes && !(op->care & warp->care) && word_address(op, regs, flags, &address)) {
+        if (descriptor->pattern->kind == PATTERN_DENSE)
+            return load_each(op, regs, warp, flags, address - op->offset, PATTERN_DENSE);
+        if (descriptor->pattern->kind == PATTERN_BROADCASTS)
+            return load_each(op, regs, warp, flags, address - op->offset, PATTERN_BROADCASTS);
+        if (descriptor->pattern->kind == PATTERN_FULL_RUNS)
+            return load_each(op, regs, warp, flags, address - op->offset, PATTERN_FULL_RUNS);
     }
-WORD_VARIANTS(X)
+    return accesses[ACCESS_LOAD_WORD + flags](op, regs, warp);
+}
+
+#define WORD_FLAGS(X) X(0) X(1) X(2) X(3)
+#define X(flags)                                          \
+    static HANDLER(load_word_##flags) {                   \
+        return access_word(op, regs, warp, flags, false); \
+    }                                                     \
+    static HANDLER(store_word_##flags) {                  \
+        return access_word(op, regs, warp, flags, true);  \
+    }                                                     \
+    static HANDLER(load_batch_##flags) {                  \
+        return load_batch(op, regs, warp, flags);         \
+    }
+WORD_FLAGS(X)
 #undef X
 
-#define X(variant) [ACCESS_WORD + (variant)] = access_word_##variant,
-static const Handler accesses[ACCESS_VARIANTS] = {WORD_VARIANTS(X)[ACCESS_ANY] = access_any};
+#define X(flags)                                                                                          \
+    [ACCESS_LOAD_WORD + (flags)] = load_word_##flags, [ACCESS_STORE_WORD + (flags)] = store_word_##flags, \
+                        [ACCESS_LOAD_BATCH + (flags)] = load_batch_##flags,
+static const Handler accesses[ACCESS_VARIANTS] = {[ACCESS_ANY] = access_any, WORD_FLAGS(X)};
 #undef X
 
 /* All lanes read one address into uniform registers. */
@@ -273,8 +320,8 @@ static HANDLER(load_uniform) {
         return fault_outside(warp, op, lane, request.space, request.address);
     if (request.address & (width - 1))
         return fault_misaligned(warp, op, lane, request.space, request.address);
-    if (must_pause(warp, detail, &request))
-        return warp_pause(warp, op);
+    if (lacks_turn(warp, detail, &request))
+        return warp_await_turn(warp, op);
     for (u32 element = 0; element < access->elements; element++) {
         u64 bits = read_element(request.bytes + element * bytes, bytes);
         *(u64 *)(regs + detail->dst[element].offset) =

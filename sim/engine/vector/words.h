@@ -1,6 +1,7 @@
 /* Moves one 32-bit word for each lane, by the quickest way that its pattern allows. */
 #pragma once
 
+#include "sim/base/alloc.h"
 #include "sim/engine/vector/primitives.h"
 
 ALWAYS_INLINE RunOfWords read_run(const Pattern *pattern, const u8 *bytes, u32 run, PatternKind kind) {
@@ -18,13 +19,21 @@ ALWAYS_INLINE void read_runs(u32 words[WARP_SIZE], const Pattern *pattern, const
     put_runs(words + 2 * RUN_LANES, read_run(pattern, bytes, 2, kind), read_run(pattern, bytes, 3, kind));
 }
 
+/* The warps that follow are likely to go on where a dense access ends, and an interpreter has too much else in
+ * flight for the processor to run ahead to them. */
+ALWAYS_INLINE void prefetch_stream(const u8 *bytes) {
+    enum { DISTANCE = 8 * WARP_SIZE * sizeof(u32) };
+    __builtin_prefetch(bytes + DISTANCE);
+    __builtin_prefetch(bytes + DISTANCE + CACHE_LINE);
+}
+
 /* False, having done nothing, for a pattern that needs masks or gathers. */
-ALWAYS_INLINE bool read_simple_words(u32 words[WARP_SIZE], const Pattern *pattern, const u8 *bytes) {
-    if (pattern->kind == PATTERN_DENSE)
+ALWAYS_INLINE bool read_simple_words(u32 words[WARP_SIZE], const Pattern *pattern, PatternKind kind, const u8 *bytes) {
+    if (kind == PATTERN_DENSE)
         copy_words(words, bytes);
-    else if (pattern->kind == PATTERN_BROADCASTS)
+    else if (kind == PATTERN_BROADCASTS)
         read_runs(words, pattern, bytes, PATTERN_BROADCASTS);
-    else if (pattern->kind == PATTERN_FULL_RUNS)
+    else if (kind == PATTERN_FULL_RUNS)
         read_runs(words, pattern, bytes, PATTERN_FULL_RUNS);
     else
         return false;
@@ -35,7 +44,7 @@ ALWAYS_INLINE bool read_simple_words(u32 words[WARP_SIZE], const Pattern *patter
 ALWAYS_INLINE void read_words(u32 words[WARP_SIZE], const Pattern *pattern, const u8 *bytes) {
     if (pattern->kind == PATTERN_RUNS)
         read_runs(words, pattern, bytes, PATTERN_RUNS);
-    else if (!read_simple_words(words, pattern, bytes))
+    else if (!read_simple_words(words, pattern, pattern->kind, bytes))
         read_runs(words, pattern, bytes, PATTERN_SCATTERED);
 }
 
