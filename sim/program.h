@@ -148,7 +148,7 @@ typedef enum {
 
 /* Insn.traits */
 enum {
-    TRAIT_APPROXIMATE = 1,   /* the result may differ from the hardware's in its last bits */
+    TRAIT_APPROXIMATE = 1,   /* the result's last bits may differ from one GPU to another */
     TRAIT_UNREPEATABLE = 2,  /* the result differs between runs on hardware: clocks, heap addresses, SM numbers */
     TRAIT_MEMBER_MASK = 4,   /* OP_WARP: src[0] names the lanes that execute it together, and it waits for them */
     TRAIT_ORDERED = 8,       /* OP_WARP: it changes state that blocks share, so it runs in the launch's fixed order */

@@ -104,6 +104,18 @@ static Operand *keep_operands(Lowering *lw, const Operand *operands, u32 count) 
     return count ? arena_copy(&lw->decoder->program->arena, operands, count, sizeof *operands) : NULL;
 }
 
+static bool has_modifier(const PtxInstruction *in, const char *names) {
+    for (u32 i = 0; in && i < in->modifier_count; i++)
+        if (text_among(in->modifiers[i], names) >= 0)
+            return true;
+    return false;
+}
+
+/* PTX leaves the last bits of these to the GPU. */
+static bool is_approximate(const PtxInstruction *in, Unit unit) {
+    return unit == UNIT_TENSOR ? !has_modifier(in, "s32") : has_modifier(in, "approx full");
+}
+
 Insn *emit(Lowering *lw, Insn insn) {
     Decoder *decoder = lw->decoder;
     if (++decoder->insn_count > MAX_PROGRAM_INSNS || decoder->operand_count > MAX_PROGRAM_OPERANDS)
@@ -117,6 +129,7 @@ Insn *emit(Lowering *lw, Insn insn) {
     insn.src = keep_operands(lw, insn.src, insn.src_count);
     insn.weight = lw->in && lw->insns.count == lw->first_insn;
     insn.traits |= lw->keeps_loop ? TRAIT_KEEPS_LOOP : 0;
+    insn.traits |= is_approximate(lw->in, insn.unit) ? TRAIT_APPROXIMATE : 0;
     lw->keeps_loop = false;
     insn.location = lw->location;
     insn.ptx_line = lw->ptx_line;
