@@ -172,6 +172,16 @@ CudaError allocation_free(u64 address, Source source) {
     return cudaSuccess;
 }
 
+bool allocation_is_reachable(const Allocation *allocation, const Context *context) {
+    const Origin *origin = allocation->origin;
+    if (!origin || origin->source != FROM_MALLOC || allocation->device == context->ordinal)
+        return true;
+    if (!origin->pool)
+        return context->peers[allocation->device];
+    const MemoryPool *pool = handle_object(HANDLE_POOL, origin->pool);
+    return !pool || origin->pool == pool->context->graph_pool || pool->access[context->ordinal];
+}
+
 void allocations_reset(const Context *context) {
     u64 address = 0;
     for (Allocation *allocation; (allocation = memory_next(driver.memory, address));) {

@@ -62,6 +62,9 @@ void allocation_destroy(Allocation *allocation);
 /* Finds it, waits for its GPU's work and destroys it. */
 CudaError allocation_free(u64 address, Source source);
 
+/* Whether kernels on that GPU may use it. */
+bool allocation_is_reachable(const Allocation *allocation, const Context *context);
+
 void allocations_reset(const Context *context);
 
 /* The live or freed allocation that a bad address most likely belongs to, or NULL. */

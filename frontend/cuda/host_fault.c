@@ -27,11 +27,11 @@ static Finding *diagnose(Findings *findings, u64 address) {
     if (transfer_is_under_way()) {
         finding =
             findings_add(findings, FINDING_INVALID_CALL, "a copy reaches the bad host address 0x%" PRIx64, address);
-        finding->hint = must_strdup("check the copy's host pointer, and its size in bytes");
+        finding->hint = must_strdup("Check the copy's host pointer, and its size in bytes.");
     } else if (is_device_address(address)) {
         finding = findings_add(findings, FINDING_HOST_ACCESS, "host code dereferences the device pointer 0x%" PRIx64,
                                address);
-        finding->hint = must_strdup("copy the data with cudaMemcpy, or allocate it with cudaMallocManaged");
+        finding->hint = must_strdup("Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged.");
         finding->address = address;
     } else if (near && near->freed && address - near->address < near->size) {
         finding = findings_add(findings, FINDING_USE_AFTER_FREE, "host code uses %s memory that has been freed",

@@ -1,5 +1,6 @@
 #include "frontend/cuda/kernel_launch.h"
 
+#include "frontend/cuda/allocation.h"
 #include "frontend/cuda/complaint.h"
 
 #include <string.h>
@@ -74,6 +75,7 @@ CudaError launch_start(const KernelLaunch *launch, Context *context, u64 stream,
     GsError err;
     if (session_start(driver.session, &started, &out->launch, &err) != GS_OK)
         return complain_of_error(cudaErrorLaunchFailure, &err);
+    out->program = kernel_program(loaded->kernel);
     out->saved = saving_begin(module, &started, stream);
     return cudaSuccess;
 }
@@ -93,8 +95,27 @@ static CudaError sticky_error(FindingKind kind) {
     }
 }
 
+/* The engine knows of one GPU only, so an access that another would fault on is caught once the kernel has ended. */
+static void check_peer_accesses(LaunchResult *result, const Program *program, const Context *context) {
+    for (u32 i = 0; i < result->touch_count && !result->faulted; i++) {
+        const Allocation *allocation = memory_find(driver.memory, result->touches[i].allocation_address);
+        if (!allocation || allocation_is_reachable(allocation, context))
+            continue;
+        Finding *finding = findings_add(&result->findings, FINDING_OUT_OF_BOUNDS,
+                                        "a kernel on GPU %u uses memory of GPU %u, to which it has no access",
+                                        context->ordinal, allocation->device);
+        finding->hint = must_strdup("Check which GPU is current, or call cudaDeviceEnablePeerAccess.");
+        finding->address = allocation->address;
+        const SourceLine *line = &program->lines[result->touches[i].insn->line];
+        finding_add_place(finding, line->file, line->line);
+        result->faulted = true;
+    }
+}
+
 CudaError launch_finish(RunningKernel *running, Context *context) {
     LaunchResult *result = session_result(running->launch);
+    if (driver.device_count > 1)
+        check_peer_accesses(result, running->program, context);
     context_add_output(context, result->output, result->output_length);
     FOR_EACH(finding, &result->findings)
         finding_add_history(finding);

@@ -25,6 +25,7 @@ CudaError launch_prepare_packed(KernelLaunch *launch, Context *context, const vo
 /* All zeros when none is running. */
 typedef struct {
     SessionLaunch *launch;
+    const Program *program;
     PendingLaunch *saved;
 } RunningKernel;
 

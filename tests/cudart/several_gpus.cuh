@@ -22,3 +22,12 @@ TOPIC(several_gpus) {
     DO(cudaSetDevice(1));
     VALUE(fetch(numbers[1]));
 }
+
+TOPIC(no_peer_access) {
+    int *on_first_gpu = zeros(1);
+    DO(cudaSetDevice(1));
+    append<<<1, 1>>>(on_first_gpu, 7);
+    SHOW(cudaDeviceSynchronize());
+    DO(cudaSetDevice(0));
+    SHOW(cudaDeviceSynchronize());
+}
