@@ -43,7 +43,7 @@ GsStatus cache_entry_open(const Words *key, const char *name, const char *scratc
     entry->folder = path_join(cache, own_name);
     entry->output = path_join(entry->folder, name);
     entry->draft = must_format("%s/draft-%d-%s", entry->folder, getpid(), name);
-    clock_gettime(CLOCK_REALTIME_COARSE, &entry->opened_at); /* the clock that stamps files */
+    clock_gettime(CLOCK_REALTIME, &entry->opened_at);
     free(own_name);
     free(cache);
     GS_TRY(folder_create(entry->folder, err));
