@@ -43,7 +43,7 @@ function heading() {
     report.interrupted && "interrupted",
     program?.signal && `the program was ended by signal ${program.signal}`,
     program?.exit_status && `the program exited with status ${program.exit_status}`,
-    results && !results.differences.length && "results identical to the recording, bit for bit",
+    results && !results.differences.length && "results identical to the trace, bit for bit",
   ];
   return [element("h1", report.target), element("p.faint", facts.filter(Boolean).join(" · "))];
 }
@@ -180,7 +180,7 @@ document.querySelector("main").replaceWith(element("main",
   heading(),
   section("Errors", report.errors.map(errorCard)),
   section("Findings", report.findings.map(findingCard)),
-  section("Allowed differences from the recording", allowed.map(differenceCard)),
+  section("Allowed differences from the trace", allowed.map(differenceCard)),
   section("What costs most", worstHotspots().map(hotspotCard)),
   section("Kernels", [report.kernels.map(kernelDetails), leftOut && element("p.faint", leftOut)]),
   section("Notes", report.notes.map((note) => element("p.message", note)))));
