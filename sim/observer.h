@@ -45,6 +45,10 @@ typedef struct Observer {
 
     /* These lanes are about to execute an instruction with TRAIT_MEMBER_MASK together, perhaps at several places. */
     void (*lanes_met)(void *self, Warp *warp, const Op *op, u32 lanes, const u32 member_masks[WARP_SIZE]);
+
+    /* A kernel's malloc has handed out a block, or with a size of 0 its free has taken one back. For an observer with
+     * this hook, each block is followed by a granule that is not in use. */
+    void (*heap_changed)(void *self, u64 address, u64 size);
 } Observer;
 
 #define NOTIFY(observer, hook, ...) \

@@ -176,6 +176,15 @@ static void add_result_check(Report *report, ResultCheck check) {
     VEC_PUSH(&report->differences, check);
 }
 
+/* The first study stands, but audits of barriers come one kernel at a time. */
+static void add_study(Report *report, json_t *study) {
+    json_object_update(json_object_get(report->study, "barrier_audit"), json_object_get(study, "barrier_audit"));
+    if (report->study)
+        json_decref(study);
+    else
+        report->study = study;
+}
+
 static void add_source(Report *report, SourceRecord source) {
     void **slot = map_slot(&report->sources, source.file);
     if (*slot)
@@ -214,7 +223,7 @@ static void add_record(void *context, const Record *record) {
     case RECORD_LAUNCH: add_launch(report, &record->launch); break;
     case RECORD_FINDING: add_finding(report, &record->finding); break;
     case RECORD_RESULT_CHECK: add_result_check(report, record->result_check); break;
-    case RECORD_STUDY: report->study = report->study ? report->study : json_loads(record->note, 0, NULL); break;
+    case RECORD_STUDY: add_study(report, json_loads(record->note, 0, NULL)); break;
     case RECORD_PASSED_OVER:
         report->passed_over = report->passed_over ? report->passed_over : keep_text(report, record->note);
         break;

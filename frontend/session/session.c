@@ -2,6 +2,7 @@
 
 #include "frontend/clock.h"
 #include "frontend/map.h"
+#include "frontend/session/barrier_verdicts.h"
 #include "frontend/session/exploring.h"
 #include "frontend/session/journal.h"
 #include "frontend/session/progress.h"
@@ -75,6 +76,8 @@ GsStatus session_open(const SessionOptions *options, Memory *memory, Session **o
         session->device->observer = session->profiler = profiler_create(&session->options.device.gpu);
         session->device->options.threads = 1;
     }
+    if (session->checker && options->audits_barriers)
+        checker_audit_barriers(session->checker);
     journal_append(&session->journal, &(Record){RECORD_DEVICE, .device = session->device->options});
     *out = session;
     return GS_OK;
@@ -316,15 +319,22 @@ static void add_finding(Session *session, const char *kernel, const Finding *fin
     journal_append(&session->journal, &(Record){RECORD_FINDING, .finding = {kernel, *finding}});
 }
 
-static void report_unchecked(Session *session) {
+/* A kernel's verdicts cover all its launches so far, and replace the last. */
+static void add_checks(SessionLaunch *launch) {
+    Session *session = launch->session;
     GsError err;
-    if (session->checker && checker_status(session->checker, &err) != GS_OK)
+    if (checker_status(session->checker, &err) != GS_OK)
         session_add_error(session, &err);
+    const Audit *audit = launch->kernel->selected ? kernel_audit(launch->launch.kernel) : NULL;
+    if (audit)
+        add_study(session, "barrier_audit",
+                  json_pack("{so}", launch->program->functions[0].name, barrier_verdicts(audit)));
 }
 
 void session_finish(SessionLaunch *launch) {
-    report_unchecked(launch->session);
     const LaunchResult *result = session_result(launch);
+    if (launch->session->checker)
+        add_checks(launch);
     if (launch->kernel->selected)
         add_counters(launch, result);
     FOR_EACH(finding, &result->findings)

@@ -19,8 +19,8 @@ static Region region_of(const Visit *visit, const Array *array) {
 
 ALWAYS_INLINE bool fits_some_array(const Visit *visit, u64 address, u64 bytes) {
     FOR_EACH_ARRAY(array, visit)
-    if (array->space != visit->request->space || region_holds(region_of(visit, array), address, bytes))
-        return true;
+        if (array->space != visit->request->space || region_holds(region_of(visit, array), address, bytes))
+            return true;
     return false;
 }
 
@@ -44,7 +44,7 @@ static void describe(Finding *finding, const Visit *visit, u32 lane, u64 address
     s64 index = (s64)(address - region.start) / width;
     bool shared = array->space == SPACE_SHARED;
     const char *verb = visit->plan->class.writes ? "write" : "read";
-    char *element = array->name ? must_format("%s[%" PRId64 "]", array->name, index)
+    char *element = array->name ? must_format("%s[%" PRId64 "]", unqualified(array->name), index)
                                 : must_format("element %" PRId64 " of a local array", index);
     char *landing = shared ? name_element(visit->warp->block->worker->run, NULL, SPACE_SHARED, address, width)
                            : must_strdup("the thread's other local data");

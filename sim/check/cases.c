@@ -75,7 +75,7 @@ static char *name_shared(const Program *program, u64 address, u32 width) {
         if (variable->offset <= address && (!holder || variable->offset > holder->offset))
             holder = variable;
     }
-    return holder ? name_in(holder->name, address - holder->offset, holder->size, width)
+    return holder ? name_in(unqualified(holder->name), address - holder->offset, holder->size, width)
                   : name_in("shared memory", address - program->shared_start, 0, width);
 }
 

@@ -1,5 +1,7 @@
 /* The checker's hooks: each hands an event to the parts that it concerns. */
+#include "sim/check/barriers.h"
 #include "sim/check/shadow.h"
+#include "sim/engine/paths.h"
 
 static Shadow *shadow_of(Checker *checker, const Allocation *allocation) {
     if (UNLIKELY(!allocation->observed)) {
@@ -29,8 +31,9 @@ static void run_started(void *self, Run *run) {
     Checker *checker = self;
     Kernel *kernel = run->launch.kernel;
     if (!kernel->observed) {
-        kernel->observed = plan_create(kernel);
-        VEC_PUSH(&checker->plans, kernel->observed);
+        Plan *plan = kernel->observed = plan_create(kernel);
+        plan->audit = checker->audits_barriers ? audit_create(kernel, plan) : NULL;
+        VEC_PUSH(&checker->plans, plan);
     }
     Operation *operation = run->observed = history_begin(checker);
     operation->plan = kernel->observed;
@@ -70,12 +73,16 @@ static void block_started(void *self, Block *block) {
     if (block->shared.size)
         definedness_reset(checker, &own->shared->defined, block->shared.size);
     convergence_reset(own);
+    if (operation->plan->audit)
+        audit_start_block(own);
 }
 
 static void block_ended(void *self, Block *block) {
     Checker *checker = self;
     BlockCheck *own = block->observed;
     convergence_check_unfinished(own);
+    if (own->audit)
+        audit_end_block(own);
     sync_end_block(own);
     for (WarpCheck *warp = own->warps; warp < own->warps + block->warp_count; warp++) {
         if (warp->taint)
@@ -148,6 +155,8 @@ static void before_access(void *self, Warp *warp, const Op *op, const Request *r
     if (request->space == SPACE_GLOBAL) {
         visit.shadow = shadow_of(checker, request->allocation);
         visit.offset -= request->allocation->address;
+        if (UNLIKELY(visit.shadow->granules != NULL))
+            heap_check_access(&visit);
     } else if (request->space == SPACE_SHARED) {
         visit.shadow = block->shared;
         visit.offset -= warp->shared.start;
@@ -161,15 +170,26 @@ static void before_access(void *self, Warp *warp, const Op *op, const Request *r
         races_check_access(&visit);
     if (!visit.shadow || visit.shadow->defined.undefined || warp->watched)
         defined_check_access(&visit);
+    if (UNLIKELY(block->audit != NULL) && visit.shadow)
+        audit_access(&visit);
     if (class.writes && plan->has_meetings)
         convergence_note_write(warp, op, request->pattern->lanes);
+}
+
+static void arrive_from(Warp *warp, const Op *op, u32 number, u32 lanes) {
+    convergence_arrive(warp, op, number, lanes);
+    if (block_check(warp)->audit)
+        audit_arrive(warp, op, lanes);
 }
 
 static void barrier_reached(void *self, Warp *warp, u32 number, BarrierKind kind, u32 lanes) {
     (void)kind;
     if (resume(self, warp->block)->operation->plan->counts)
         sync_arrive(self, warp, number);
-    convergence_arrive(warp, number, lanes);
+    if (!warp->path_count || !paths_lanes_in(warp, PATH_AT_BARRIER))
+        return arrive_from(warp, warp->op - 1, number, lanes);
+    for (u32 i = warp->path_count; i-- > 0;)
+        arrive_from(warp, warp->paths[i].op - 1, number, warp->paths[i].lanes);
 }
 
 static void barrier_released(void *self, Block *block, u32 number, u32 waiters) {
@@ -183,8 +203,20 @@ static void lanes_met(void *self, Warp *warp, const Op *op, u32 lanes, const u32
     resume(self, warp->block);
     convergence_check_masks(warp, op, lanes, member_masks);
     taint_meeting(self, warp, op, lanes, member_masks);
-    if (orders_lanes(op_detail(warp, op)->insn))
-        sync_lanes(self, warp, lanes, member_masks);
+    if (!orders_lanes(op_detail(warp, op)->insn))
+        return;
+    sync_lanes(self, warp, lanes, member_masks);
+    if (block_check(warp)->audit)
+        audit_sync_lanes(warp, lanes);
+}
+
+static void heap_changed(void *self, u64 address, u64 size) {
+    Checker *checker = self;
+    const Allocation *heap = memory_find(checker->device->memory, address);
+    if (size)
+        heap_note_malloc(checker, shadow_of(checker, heap), address - heap->address, size);
+    else
+        heap_note_free(shadow_of(checker, heap), address - heap->address);
 }
 
 Checker *checker_create(Device *device, NameArray name_array, void *context) {
@@ -202,7 +234,8 @@ Checker *checker_create(Device *device, NameArray name_array, void *context) {
                                    .before_access = before_access,
                                    .barrier_reached = barrier_reached,
                                    .barrier_released = barrier_released,
-                                   .lanes_met = lanes_met};
+                                   .lanes_met = lanes_met,
+                                   .heap_changed = heap_changed};
     device->observer = &checker->observer;
     return checker;
 }
@@ -212,13 +245,19 @@ void checker_destroy(Checker *checker) {
         return;
     history_free(checker);
     channels_free(&checker->channels);
-    FOR_EACH(plan, &checker->plans)
+    FOR_EACH(plan, &checker->plans) {
+        audit_destroy((*plan)->audit);
         plan_destroy(*plan);
+    }
     FOR_EACH(origin, &checker->origins)
         free(origin->what);
     VEC_FREE(&checker->plans);
     VEC_FREE(&checker->origins);
     free(checker);
+}
+
+void checker_audit_barriers(Checker *checker) {
+    checker->audits_barriers = true;
 }
 
 void checker_begin_transfer(Checker *checker, bool is_memset, void *origin, AddOrigin add_origin) {

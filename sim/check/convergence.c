@@ -46,18 +46,28 @@ static bool spread_marks(const Kernel *kernel, u32 from, u8 *marks) {
     return changed;
 }
 
-/* Whether `op` follows the meeting in its function, and never leads back to it. */
-static bool lies_behind(const Warp *warp, const Op *meeting, const Op *op) {
+/* For each operation, whether it can come after the meeting in its function, and before it. */
+static const u8 *marks_around(const Warp *warp, const Op *meeting) {
     const Kernel *kernel = warp_kernel(warp);
     u64 index = (u64)(meeting - kernel->ops);
     u8 *marks = store_obtain(&block_check(warp)->operation->bypasses, index, kernel->op_count);
     for (bool changed = !marks[index]; changed;) {
         marks[index] = AFTER | BEFORE;
         changed = false;
-        for (u32 i = 0; i < kernel->op_count; i++)
-            changed |= spread_marks(kernel, i, marks) | spread_marks(kernel, kernel->op_count - 1 - i, marks);
+        for (u32 i = 0; i < kernel->op_count; i++) {
+            changed |= spread_marks(kernel, i, marks);
+            changed |= spread_marks(kernel, kernel->op_count - 1 - i, marks);
+        }
     }
-    return marks[op - kernel->ops] == AFTER;
+    return marks;
+}
+
+static bool lies_behind(const Warp *warp, const Op *meeting, const Op *op) {
+    return marks_around(warp, meeting)[op - warp_kernel(warp)->ops] == AFTER;
+}
+
+bool convergence_is_in_loop(const Warp *warp, const Op *meeting) {
+    return !lies_behind(warp, meeting, meeting + 1);
 }
 
 static const Op *last_write(const Warp *warp, u32 lane) {
@@ -65,7 +75,7 @@ static const Op *last_write(const Warp *warp, u32 lane) {
     return own->wrote_apart >> lane & 1 ? own->lane_writes[lane] : own->last_write;
 }
 
-static u32 lanes_gone_past(const Warp *warp, const Op *meeting, u32 absent) {
+u32 convergence_gone_past(const Warp *warp, const Op *meeting, u32 absent) {
     u32 lanes = 0;
     FOR_EACH_BIT(lane, absent)
         lanes |= (u32)(last_write(warp, lane) && lies_behind(warp, meeting, last_write(warp, lane))) << lane;
@@ -103,15 +113,15 @@ static Stand first_waiter(const BlockCheck *block, const Gathering *gathering) {
                    "waits at this barrier"};
 }
 
-/* Barriers with numbers or counts are written in PTX, which lets warps meet from different places. */
-static bool is_syncthreads(const Insn *insn) {
-    return insn->src[0].kind == OPERAND_IMMEDIATE && !insn->src[0].value && insn->src[1].kind == OPERAND_IMMEDIATE &&
-           !insn->src[1].value;
-}
-
-static void arrive_at(Warp *warp, const Op *op, u32 lanes) {
+void convergence_arrive(Warp *warp, const Op *op, u32 number, u32 lanes) {
     BlockCheck *block = block_check(warp);
     Gathering *gathering = &block->gatherings[0];
+    if (number)
+        return;
+    u32 *arrived = &block->warps[warp->index].arrived;
+    *arrived = lanes | (gathering->warps >> warp->index & 1 ? *arrived : 0);
+    gathering->complete |= (u32)(*arrived == warp->launched) << warp->index;
+    gathering->warps |= 1U << warp->index;
     if (op == gathering->op)
         return;
     if (!is_syncthreads(op_detail(warp, op)->insn)) {
@@ -126,23 +136,10 @@ static void arrive_at(Warp *warp, const Op *op, u32 lanes) {
     }
 }
 
-void convergence_arrive(Warp *warp, u32 number, u32 lanes) {
-    if (number)
-        return;
-    Gathering *gathering = &block_check(warp)->gatherings[0];
-    gathering->complete |= (u32)(lanes == warp->launched) << warp->index;
-    gathering->warps |= 1U << warp->index;
-    warp_check(warp)->arrived = lanes;
-    if (!warp->path_count || !paths_lanes_in(warp, PATH_AT_BARRIER))
-        return arrive_at(warp, warp->op - 1, lanes);
-    for (u32 i = warp->path_count; i-- > 0;)
-        arrive_at(warp, warp->paths[i].op - 1, warp->paths[i].lanes);
-}
-
 static void check_absent(const BlockCheck *block, const Gathering *gathering, u32 index) {
     const Warp *warp = &block->block->warps[index];
     u32 present = gathering->warps >> index & 1 ? block->warps[index].arrived : 0;
-    u32 past = lanes_gone_past(warp, gathering->op, warp->launched & ~present);
+    u32 past = convergence_gone_past(warp, gathering->op, warp->launched & ~present);
     if (past)
         report(FINDING_BARRIER_DIVERGENCE, first_waiter(block, gathering),
                (Stand){warp, last_write(warp, lowest_bit(past)), lowest_bit(past), "has gone on without it"},
@@ -196,7 +193,7 @@ void convergence_check_masks(Warp *warp, const Op *op, u32 lanes, const u32 memb
             report_mask(warp, op, lane, mask, "differs from that of another lane that it names",
                         "All lanes that take part must pass the same mask.");
     }
-    u32 past = lanes_gone_past(warp, op, named & warp->launched & ~lanes);
+    u32 past = convergence_gone_past(warp, op, named & warp->launched & ~lanes);
     if (past)
         report(FINDING_BAD_WARP_MASK, (Stand){warp, op, first, "waits here for the lanes of its mask"},
                (Stand){warp, last_write(warp, lowest_bit(past)), lowest_bit(past), "has gone on without it"},

@@ -61,10 +61,21 @@ static bool ensure_states(Checker *checker, Shadow *shadow) {
     return shadow->defined.states != NULL;
 }
 
+void defined_forget(Checker *checker, Shadow *shadow, u64 offset, u64 bytes) {
+    Definedness *memory = &shadow->defined;
+    if (!memory->states)
+        definedness_reset(checker, memory, shadow->size);
+    if (!memory->states)
+        return;
+    memory->undefined += bytes - count_undefined(memory->states + offset, bytes);
+    memset(memory->states + offset, BYTE_UNWRITTEN, bytes);
+}
+
 /* The host writes managed and pinned memory unseen, so it counts as defined, and as a result. */
 static bool is_hosts(const Shadow *shadow) {
     const Allocation *allocation = shadow ? shadow->allocation : NULL;
-    return allocation && allocation->kind != MEMORY_DEVICE && allocation->kind != MEMORY_VARIABLE;
+    return allocation && allocation->kind != MEMORY_DEVICE && allocation->kind != MEMORY_VARIABLE &&
+           allocation->kind != MEMORY_HEAP;
 }
 
 static void report_copied(Checker *checker, const u8 *states, u64 bytes) {

@@ -43,13 +43,14 @@ static bool leaves_loop(const Flow *flow, u32 index) {
     return false;
 }
 
-/* Marks the registers that decide when a loop ends. */
-static u8 *find_awaited(const Function *function) {
+enum { DECIDES_BRANCH = 1, ENDS_LOOP = 2 };
+
+static u8 *find_deciders(const Function *function) {
     u8 *marks = NEW_ARRAY(u8, function->reg_count);
     Flow flow = flow_build(function);
     for (u32 i = 0; i < flow.count; i++)
-        if (leaves_loop(&flow, i))
-            add_marks(marks, &function->insns[flow.blocks[i].end - 1].guard, 1, 1);
+        add_marks(marks, &function->insns[flow.blocks[i].end - 1].guard, 1,
+                  DECIDES_BRANCH | (leaves_loop(&flow, i) ? ENDS_LOOP : 0));
     flow_free(&flow);
     for (bool changed = true; changed;) {
         changed = false;
@@ -60,17 +61,20 @@ static u8 *find_awaited(const Function *function) {
     return marks;
 }
 
-/* The compiler copies a loop's first test in front of it, so a line is polled as a whole. */
-static void find_unpolled_loads(const Function *function, OpPlan *insns) {
-    u8 *awaited = find_awaited(function);
-    Store polled_lines = {0};
+/* What the volatile loads of each line decide. The compiler copies a loop's first test in front of it, so a line
+ * counts as a whole. */
+static Store find_uses(const Function *function) {
+    u8 *deciders = find_deciders(function);
+    Store uses = {0};
     FOR_EACH_INSN(insn, function)
-    if (is_volatile(insn, OP_LOAD) && marks_of(awaited, insn->dst, insn->dst_count))
-        store_obtain(&polled_lines, insn->line, 1);
-    FOR_EACH_INSN(insn, function)
-    insns[insn - function->insns].class.unpolled = is_volatile(insn, OP_LOAD) && !store_find(&polled_lines, insn->line);
-    store_free(&polled_lines);
-    free(awaited);
+        if (is_volatile(insn, OP_LOAD))
+            *(u8 *)store_obtain(&uses, insn->line, 1) |= marks_of(deciders, insn->dst, insn->dst_count);
+    free(deciders);
+    return uses;
+}
+
+static bool is_load_without(const Store *uses, const Insn *insn, u8 use) {
+    return is_volatile(insn, OP_LOAD) && !(*(const u8 *)store_find(uses, insn->line) & use);
 }
 
 static bool is_comparison(const Insn *insn) {
@@ -79,36 +83,40 @@ static bool is_comparison(const Insn *insn) {
 }
 
 /* Marks, with a bit for its space, what is computed from an unpolled load or compared with it, as a new maximum is. */
-static u8 *find_dependents(const Function *function, const OpPlan *insns) {
+static u8 *find_dependents(const Function *function, const Store *uses) {
     u8 *marks = NEW_ARRAY(u8, function->reg_count);
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_INSN(insn, function) {
             u8 sources = computes(insn) ? marks_of(marks, insn->src, insn->src_count) : 0;
-            if (insns[insn - function->insns].class.unpolled)
+            if (is_load_without(uses, insn, ENDS_LOOP))
                 sources = (u8)(1 << insn->access.space);
             changed |= add_marks(marks, insn->dst, insn->dst_count, sources);
         }
     }
     FOR_EACH_INSN(insn, function)
-    if (is_comparison(insn))
-        add_marks(marks, insn->src, 2, marks_of(marks, insn->src, 2));
+        if (is_comparison(insn))
+            add_marks(marks, insn->src, 2, marks_of(marks, insn->src, 2));
     return marks;
 }
 
 void find_volatile_roles(const Function *function, OpPlan *insns) {
     bool has_volatile = false;
     FOR_EACH_INSN(insn, function)
-    has_volatile |= is_volatile(insn, OP_LOAD);
+        has_volatile |= is_volatile(insn, OP_LOAD) || is_volatile(insn, OP_STORE);
     if (!has_volatile)
         return;
-    find_unpolled_loads(function, insns);
-    u8 *dependents = find_dependents(function, insns);
-    FOR_EACH_INSN(insn, function)
-    if (is_volatile(insn, OP_STORE))
-        insns[insn - function->insns].class.updates =
-            marks_of(dependents, insn->src + 1, insn->src_count - 1) >> insn->access.space & 1;
+    Store uses = find_uses(function);
+    u8 *dependents = find_dependents(function, &uses);
+    FOR_EACH_INSN(insn, function) {
+        AccessClass *class = &insns[insn - function->insns].class;
+        class->peeks = is_load_without(&uses, insn, ENDS_LOOP);
+        class->carries_data = is_volatile(insn, OP_STORE) || is_load_without(&uses, insn, DECIDES_BRANCH);
+        if (is_volatile(insn, OP_STORE))
+            class->updates = marks_of(dependents, insn->src + 1, insn->src_count - 1) >> insn->access.space & 1;
+    }
     free(dependents);
+    store_free(&uses);
 }
 
 static bool are_adjacent_parts(const Insn *a, const Insn *b) {

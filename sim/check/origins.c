@@ -34,11 +34,11 @@ static void describe(Finding *finding, const Origin *origin, const char *use) {
     } else {
         finding->message =
             must_format("%s is read before anything was written to it, and the value %s", origin->what, use);
-        finding->hint = must_strdup(
-            origin->address ? "cudaMalloc does not clear memory. Fill it first, with cudaMemset, cudaMemcpy "
-                              "or a kernel."
-                            : "Shared and local memory start with leftovers. Write every element that is "
-                              "read, with a neutral value where a thread has no input.");
+        finding->hint =
+            must_strdup(origin->address ? "New memory is not cleared. Fill it first, with cudaMemset, cudaMemcpy "
+                                          "or a kernel."
+                                        : "Shared and local memory start with leftovers. Write every element that is "
+                                          "read, with a neutral value where a thread has no input.");
     }
     finding->address = origin->address;
     add_thread_place(finding, origin->line, origin->block, origin->thread, must_format("reads %s", origin->what));

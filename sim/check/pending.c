@@ -118,11 +118,11 @@ void shadow_retract_read(const Visit *visit) {
     Shadow *shadow = visit->shadow;
     const Pattern *pattern = visit->request->pattern;
     enum { REACH = 2 }; /* the other operand may have been read since */
-    for (u32 i = shadow->pending.count; i > 0 && i + REACH > shadow->pending.count && !pattern->collisions; i--) {
+    for (u32 i = shadow->pending.count; i > 0 && i + REACH > shadow->pending.count; i--) {
         Pending *entry = &shadow->pending.items[i - 1];
         if (entry->offset == visit->offset && stamp_time(entry->stamp) >= visit->block->since &&
             (entry->stamp & STAMP_THREAD) == thread_of(visit->warp, 0) && !shadow->pending_writes &&
-            has_shape(pattern, shape_of(shadow, entry))) {
+            has_shape(pattern, shape_of(shadow, entry)) && !lanes_may_collide(pattern)) {
             *entry = VEC_LAST(&shadow->pending);
             if (--shadow->pending.count == 0)
                 discard(shadow);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static AccessClass class_of(const OpDetail *detail, AccessClass roles) {
+static AccessClass class_of(const Plan *plan, const OpDetail *detail, AccessClass roles) {
     const Insn *insn = detail->insn;
     AccessClass class = roles;
     class.width = access_width(&insn->access);
@@ -11,6 +11,7 @@ static AccessClass class_of(const OpDetail *detail, AccessClass roles) {
     class.strong = insn->opcode == OP_ATOMIC || insn->access.order != ORDER_WEAK;
     class.device_wide = class.strong && insn->access.scope >= SCOPE_DEVICE;
     class.observes = class.strong && detail->dst_count > 0;
+    class.guarded = class.carries_data && plan->releases;
     return class;
 }
 
@@ -42,13 +43,13 @@ static void plan_ops(Plan *plan, const Kernel *kernel, OpPlan **insns) {
         while (routine + 1 < program->function_count && kernel->routines[routine + 1].entry <= &kernel->ops[i])
             routine++;
         const OpDetail *detail = &kernel->details[i];
-        note_synchronisation(plan, detail->insn);
         if (detail->kind != NODE_LOAD && detail->kind != NODE_STORE && detail->kind != NODE_ATOMIC)
             continue;
         OpPlan *op = &plan->ops[i];
         *op = insns[routine][detail->insn - program->functions[routine].insns];
-        op->class = class_of(detail, op->class);
+        op->class = class_of(plan, detail, op->class);
         op->site = site_for(plan, &numbers, (AccessSite){op->class, detail->insn->line});
+        plan->guards |= op->class.guarded;
         plan->observes |= op->class.observes;
     }
     store_free(&numbers);
@@ -79,6 +80,8 @@ Plan *plan_create(const Kernel *kernel) {
     find_arrays(program, plan, insns);
     plan->first_op = kernel->ops;
     plan->ops = ARENA_ARRAY(&plan->arena, OpPlan, kernel->op_count);
+    for (u32 i = 0; i < kernel->op_count; i++)
+        note_synchronisation(plan, kernel->details[i].insn);
     plan_ops(plan, kernel, insns);
     arena_free(&scratch);
     return plan;

@@ -60,14 +60,10 @@ static const SourceLine *racer_line(const Racer *racer) {
     return plan ? &plan->lines[plan->sites.items[racer->site].line] : NULL;
 }
 
-static const char *verb_of(AccessClass class) {
-    return !class.writes ? "reads" : class.reads ? "atomically updates" : "writes";
-}
-
 static void add_racer(Finding *finding, const Race *race, const Racer *racer, const char *element) {
     const Stint *stint = racer->event.stint;
     const Operation *operation = stint->operation;
-    const char *verb = verb_of(racer->class);
+    const char *verb = access_verb(racer->class);
     if (!operation->plan)
         return add_transfer_place(
             finding, operation, must_format("this %s %s %s", operation->is_memset ? "memset" : "copy", verb, element));
@@ -77,15 +73,16 @@ static void add_racer(Finding *finding, const Race *race, const Racer *racer, co
                      must_format("%s %s%s%s", verb, element, apart ? " in " : "", apart ? operation->plan->name : ""));
 }
 
-static const char *fix_for(const Race *race, Cause cause) {
+static char *fix_for(const Race *race, Cause cause) {
     bool one_line = racer_line(&race->earlier) == racer_line(&race->later) && cause >= CAUSE_BLOCKS;
     if (race->same_value)
-        return "The result is the same in any order, but the race is still undefined. Let one thread store the "
-               "value, or store it atomically.";
+        return must_strdup("The result is the same in any order, but the race is still undefined. Let one thread "
+                           "store the value, or store it atomically.");
     if (one_line && race->earlier.class.writes && race->later.class.writes)
-        return "If each thread should have an element of its own, check the index. If they should all add to one, "
-               "use an atomic such as atomicAdd.";
-    return explanations[cause].fix;
+        return must_strdup("If each thread should have an element of its own, check the index. If they should all "
+                           "add to one, use an atomic such as atomicAdd.");
+    return must_format("%s%s", explanations[cause].fix,
+                       one_line ? " If several threads update one element, use an atomic such as atomicAdd." : "");
 }
 
 static void describe(Finding *finding, const Race *race) {
@@ -103,7 +100,7 @@ static void describe(Finding *finding, const Race *race) {
     finding->message = must_format("%s %s %s%s: %s", explanations[cause].parties, conflict, element,
                                    race->kind == FINDING_VOLATILE_RACE ? ", which volatile does not make safe" : "",
                                    explanations[cause].reason);
-    finding->hint = must_strdup(fix_for(race, cause));
+    finding->hint = fix_for(race, cause);
     finding->address = allocation ? address : 0;
 
     /* By line, so that the pair is the same finding whichever came first. */

@@ -39,13 +39,8 @@ VECTOR_CLONES static void stamp_row(Stamp *cells, Stamp first) {
         cells[lane] = first + lane;
 }
 
-/* In PTX's terms: such accesses never make a data race. */
-static bool morally_strong(AccessClass a, AccessClass b, bool same_block) {
-    return a.strong && b.strong && a.width == b.width && (same_block || (a.device_wide && b.device_wide));
-}
-
 static bool defeats_update(AccessClass update, AccessClass other, bool same_block) {
-    return update.updates && (other.writes || (other.unpolled && same_block));
+    return update.updates && (other.writes || (other.carries_data && same_block));
 }
 
 /* Whether two accesses need to be ordered. A flag may be polled by a kernel and set by a copy, or the reverse. */
@@ -60,7 +55,8 @@ static bool conflict(const Racer *a, const Racer *b, FindingKind *kind) {
     if (!morally_strong(a->class, b->class, same_block))
         return true;
     *kind = FINDING_VOLATILE_RACE;
-    return defeats_update(a->class, b->class, same_block) || defeats_update(b->class, a->class, same_block);
+    return (a->class.guarded && b->class.guarded) || defeats_update(a->class, b->class, same_block) ||
+           defeats_update(b->class, a->class, same_block);
 }
 
 static Racer racer_of(Checker *checker, Stamp stamp, u32 byte) {
@@ -76,14 +72,14 @@ static bool happens_before(const Probe *probe, Event event) {
     return event.stint->operation == transfer || operation_precedes(event.stint->operation, transfer);
 }
 
-/* A strong write also comes before all that follows a strong read of its value. */
+/* A strong write also comes before all that follows a strong read of its value, unless that was only by luck. */
 static bool was_observed(const Probe *probe, const Racer *write, const Members *members, u32 index, u32 byte) {
     for (u32 i = index + 1; write->class.strong && write->class.writes && i < members->count; i++) {
         if (!(stamp_bytes(members->stamps[i]) >> byte & 1))
             continue;
         Racer read = racer_of(probe->checker, members->stamps[i], byte);
         bool same_block = read.event.stint->block_id == write->event.stint->block_id;
-        if (read.class.observes && morally_strong(read.class, write->class, same_block) &&
+        if (read.class.observes && !read.class.peeks && morally_strong(read.class, write->class, same_block) &&
             happens_before(probe, read.event))
             return true;
     }
@@ -121,6 +117,14 @@ static bool stores_same_value(const Probe *probe, const Racer *earlier, u32 byte
     return true;
 }
 
+/* Volatile accesses make no data race, so they are let off where they do no harm. */
+static bool is_harmless(const Race *race) {
+    if (race->kind != FINDING_VOLATILE_RACE)
+        return false;
+    return (race->same_value && !race->earlier.class.updates && !race->later.class.updates) ||
+           sync_was_signalled(race->earlier.event, race->visit->block, race->later.event.thread);
+}
+
 static void examine_cell(const Probe *probe, Stamp cell) {
     Members members;
     cell_members(probe->shadow, cell, &members);
@@ -134,8 +138,17 @@ static void examine_cell(const Probe *probe, Stamp cell) {
             if (!conflict(&earlier, &probe->racer, &kind) || happens_before(probe, earlier.event) ||
                 was_observed(probe, &earlier, &members, i, byte))
                 continue;
-            race_report(&(Race){kind, earlier, probe->racer, probe->shadow, probe->word * WORD_BYTES + byte,
-                                stores_same_value(probe, &earlier, shared_bytes), probe->visit});
+            Race race = {kind,
+                         earlier,
+                         probe->racer,
+                         probe->shadow,
+                         probe->word * WORD_BYTES + byte,
+                         stores_same_value(probe, &earlier, shared_bytes),
+                         probe->visit};
+            if (is_harmless(&race))
+                break;
+            race.same_value &= kind == FINDING_DATA_RACE;
+            race_report(&race);
             break;
         }
     }
@@ -181,7 +194,7 @@ ALWAYS_INLINE void scan(const Visit *visit, Stamp *plane, const Horizon *horizon
 
 /* The time of the latest access for the second plane that one of this class could race with. */
 ALWAYS_INLINE u64 last_rival(const Shadow *shadow, AccessClass class) {
-    bool tolerates_own = class.strong && !class.updates && (class.device_wide || !shadow->allocation);
+    bool tolerates_own = class.strong && !class.updates && !class.guarded && (class.device_wide || !shadow->allocation);
     u64 write =
         tolerates_own && class.bits == shadow->strong_class.bits ? shadow->last_other_class : shadow->last_strong_write;
     return class.writes ? MAX(write, shadow->last_read) : write;
@@ -217,7 +230,7 @@ static __attribute__((noinline)) void scan_planes(const Visit *visit, Stamp stam
         scan(visit, shadow->planes[PLANE_WRITES], &horizon, stamp, true);
 }
 
-void races_check_access(const Visit *visit) {
+ALWAYS_INLINE void check_request(const Visit *visit) {
     Shadow *shadow = visit->shadow;
     AccessClass class = visit->plan->class;
     u64 now = visit->checker->now, over = shadow->allocation ? visit->block->operation->horizon : shadow->floor;
@@ -228,6 +241,27 @@ void races_check_access(const Visit *visit) {
     if (!is_plain_write(class))
         shadow_defer(visit, stamp);
     note_time(shadow, class, now);
+}
+
+/* Only plain writes are held against the other lanes of their own request. */
+static __attribute__((noinline)) void check_lane_by_lane(const Visit *visit) {
+    Pattern pattern = *visit->request->pattern;
+    Request request = *visit->request;
+    Visit single = *visit;
+    pattern.kind = PATTERN_SCATTERED;
+    request.pattern = &pattern;
+    single.request = &request;
+    FOR_EACH_BIT(lane, visit->request->pattern->lanes) {
+        pattern.lanes = 1U << lane;
+        check_request(&single);
+    }
+}
+
+void races_check_access(const Visit *visit) {
+    if (UNLIKELY(visit->plan->class.updates) && lanes_may_collide(visit->request->pattern))
+        check_lane_by_lane(visit);
+    else
+        check_request(visit);
 }
 
 void races_check_row(Checker *checker, Shadow *shadow, u64 offset, u64 bytes, bool writes) {

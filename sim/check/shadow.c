@@ -24,6 +24,7 @@ void shadow_destroy(void *context) {
     shadow_free_pending(shadow);
     shadow->checker->crowd_bytes -= shadow->crowd_bytes;
     arena_free(&shadow->crowds);
+    free_lazily(shadow->granules, heap_granules_bytes(shadow));
     definedness_free(&shadow->defined);
     free(shadow);
 }
@@ -80,6 +81,15 @@ void cell_assign(Shadow *shadow, Stamp *cell, const Members *members) {
     for (u32 i = 0; i < members->count; i++)
         crowd[1 + i] = members->stamps[i];
     *cell = STAMP_CROWD | (uintptr_t)crowd;
+}
+
+void shadow_forget(Shadow *shadow, u64 offset, u64 bytes) {
+    static const Members none;
+    shadow_flush_for(shadow, offset, bytes, true);
+    for (PlaneKind kind = 0; kind < PLANES; kind++)
+        FOR_EACH_WORD(word, offset, shadow->planes[kind] ? offset + bytes : 0)
+            if (shadow->planes[kind][word])
+                cell_assign(shadow, &shadow->planes[kind][word], &none);
 }
 
 u64 shadow_last_plain_write(const Shadow *shadow, u64 offset) {

@@ -65,6 +65,7 @@ struct Shadow {
     Stamp *spare_crowds[CROWD_SIZES];
 
     Definedness defined;
+    u8 *granules; /* NULL except in a heap that is in use */
 };
 
 /* Who makes an access. */
@@ -118,6 +119,16 @@ static inline u32 bytes_within(u64 word, u64 start, u64 end) {
 
 #define FOR_EACH_WORD(word, start, end) for (u64 word = (start) / WORD_BYTES; word * WORD_BYTES < (end); word++)
 
+static inline bool lanes_may_collide(const Pattern *pattern) {
+    s64 previous = -1;
+    FOR_EACH_BIT(lane, pattern->kind == PATTERN_DENSE ? 0 : pattern->lanes) {
+        if (pattern->offsets[lane] <= previous)
+            return true;
+        previous = pattern->offsets[lane];
+    }
+    return false;
+}
+
 static inline u64 shadow_floor(const Shadow *shadow) {
     return MAX(shadow->floor, shadow->checker->retired);
 }
@@ -138,6 +149,7 @@ void cell_remember(Shadow *shadow, Stamp *cell, Stamp stamp, const Actor *actor)
 /* A quick test for an access that is not worth adding: the cell has one that stands for it, or is full of the like. */
 bool cell_is_saturated(const Shadow *shadow, Stamp cell, Stamp stamp, const Actor *actor);
 
+void shadow_forget(Shadow *shadow, u64 offset, u64 bytes);
 u64 shadow_last_plain_write(const Shadow *shadow, u64 offset);
 
 /* pending.c */

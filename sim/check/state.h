@@ -54,6 +54,7 @@ enum { WITHIN_BLOCK, DEVICE_WIDE, REACHES };
 typedef struct {
     Knowledge *known;
     Knowledge *observed[REACHES]; /* known after a fence of that reach */
+    Knowledge *signalled;         /* the part of that which came by a flag, and not by taking a lock */
     Knowledge *released[REACHES]; /* at their last fence, for strong writes to pass on */
 } View;
 
@@ -113,6 +114,7 @@ typedef struct BlockCheck {
     View view;
     Store channels;
     Shadow *shared;
+    struct BlockAudit *audit;
     Gathering gatherings[BARRIER_COUNT_PER_BLOCK];
     WarpCheck warps[];
 } BlockCheck;
@@ -122,6 +124,7 @@ struct Checker {
     Device *device;
     NameArray name_array;
     void *naming_context;
+    bool audits_barriers;
     const char *failure;
     u64 now;
     u64 retired; /* everything earlier happens before all that is to come */
@@ -189,6 +192,7 @@ typedef struct {
 
 bool sync_orders(const Checker *checker, Event earlier, const BlockCheck *block, u32 thread);
 bool sync_lacks_only_fence(Event earlier, const BlockCheck *block, u32 thread);
+bool sync_was_signalled(Event earlier, const BlockCheck *block, u32 thread);
 void sync_lanes(Checker *checker, Warp *warp, u32 lanes, const u32 member_masks[WARP_SIZE]);
 void sync_arrive(Checker *checker, Warp *warp, u32 number);
 void sync_pass_barrier(Checker *checker, BlockCheck *block, u32 number, u32 waiters);
@@ -204,9 +208,16 @@ void races_check_row(Checker *checker, Shadow *shadow, u64 offset, u64 bytes, bo
 /* bounds.c */
 void bounds_check_access(const Visit *visit);
 
+/* heap.c */
+u64 heap_granules_bytes(const Shadow *shadow);
+void heap_note_malloc(Checker *checker, Shadow *shadow, u64 offset, u64 size);
+void heap_note_free(Shadow *shadow, u64 offset);
+void heap_check_access(const Visit *visit);
+
 /* defined.c: which bytes of memory hold a value. */
 void definedness_reset(Checker *checker, Definedness *memory, u64 size);
 void definedness_free(Definedness *memory);
+void defined_forget(Checker *checker, Shadow *shadow, u64 offset, u64 bytes);
 void defined_check_access(const Visit *visit);
 void defined_copy(Checker *checker, Shadow *to, u64 to_offset, Shadow *from, u64 from_offset, u64 bytes);
 
@@ -236,11 +247,22 @@ static inline const Origin *origin_at(const Checker *checker, u8 number) {
 
 /* convergence.c */
 void convergence_note_write(Warp *warp, const Op *op, u32 lanes);
-void convergence_arrive(Warp *warp, u32 number, u32 lanes);
+bool convergence_is_in_loop(const Warp *warp, const Op *meeting);
+u32 convergence_gone_past(const Warp *warp, const Op *meeting, u32 absent);
+void convergence_arrive(Warp *warp, const Op *op, u32 number, u32 lanes);
 void convergence_pass_barrier(BlockCheck *block, u32 number);
 void convergence_reset(BlockCheck *block);
 void convergence_check_masks(Warp *warp, const Op *op, u32 lanes, const u32 member_masks[WARP_SIZE]);
 void convergence_check_unfinished(BlockCheck *block);
+
+/* audit.c: which barriers keep which accesses apart. */
+struct Audit *audit_create(const Kernel *kernel, const Plan *plan);
+void audit_destroy(struct Audit *audit);
+void audit_start_block(BlockCheck *block);
+void audit_access(const Visit *visit);
+void audit_arrive(const Warp *warp, const Op *op, u32 lanes);
+void audit_sync_lanes(const Warp *warp, u32 lanes);
+void audit_end_block(BlockCheck *block);
 
 /* cases.c: one finding for each kind and pair of lines, either of which may be NULL.
  * It returns the finding if it has yet to be described, and else only counts. */

@@ -24,6 +24,7 @@ static u64 key_of(u64 block_id, u32 who) {
 
 static void view_join(View *view, const View *other) {
     knowledge_join(&view->known, other->known);
+    knowledge_join(&view->signalled, other->signalled);
     for (u32 reach = 0; reach < REACHES; reach++) {
         knowledge_join(&view->observed[reach], other->observed[reach]);
         knowledge_join(&view->released[reach], other->released[reach]);
@@ -32,6 +33,7 @@ static void view_join(View *view, const View *other) {
 
 static void view_clear(View *view) {
     knowledge_clear(&view->known);
+    knowledge_clear(&view->signalled);
     for (u32 reach = 0; reach < REACHES; reach++) {
         knowledge_clear(&view->observed[reach]);
         knowledge_clear(&view->released[reach]);
@@ -107,6 +109,15 @@ bool sync_lacks_only_fence(Event earlier, const BlockCheck *block, u32 thread) {
         for (u32 reach = 0; reach < REACHES; reach++)
             if (knows_event(views[level]->observed[reach], earlier))
                 return true;
+    return false;
+}
+
+bool sync_was_signalled(Event earlier, const BlockCheck *block, u32 thread) {
+    const View *views[LEVELS];
+    views_of(block, thread, views);
+    for (u32 level = 0; level < LEVELS; level++)
+        if (knows_event(views[level]->signalled, earlier))
+            return true;
     return false;
 }
 
@@ -279,6 +290,8 @@ static void receive(const Contact *contact) {
             continue;
         View *own = own_view(contact->visit->block, contact->thread);
         knowledge_join(acquires(contact->access->order) ? &own->known : &own->observed[reach], channel->released);
+        if (contact->access->atomic != ATOMIC_COMPARE_AND_SWAP && contact->visit->block->operation->plan->guards)
+            knowledge_join(&own->signalled, channel->released);
     }
 }
 

@@ -1,8 +1,10 @@
 #include "sim/services/heap.h"
 
+#include "sim/observer.h"
+
 #include <inttypes.h>
 
-enum { GRANULE = 16, WORD_BITS = 64 };
+enum { WORD_BITS = 64 };
 
 typedef struct Heap {
     u64 address, size, granules;
@@ -37,7 +39,7 @@ GsStatus heap_prepare(Device *device, GsError *err) {
     Heap *heap = NEW(Heap);
     *heap = (Heap){.address = allocation->address,
                    .size = device->heap_bytes,
-                   .granules = device->heap_bytes / GRANULE,
+                   .granules = device->heap_bytes / HEAP_GRANULE,
                    .allocation_id = allocation->id,
                    .too_large = UINT64_MAX};
     heap->used = calloc(heap->granules / WORD_BITS + 1, sizeof(u64));
@@ -72,8 +74,8 @@ static void flip_bits(u64 *bits, u64 from, u64 end) {
 /* The first free run of `count` granules at or after `from`; or heap->granules. */
 static u64 find_room(const Heap *heap, u64 from, u64 count, u64 alignment) {
     for (;;) {
-        u64 free_address = heap->address + find_bit(heap->used, from, heap->granules, false) * GRANULE;
-        u64 start = (round_up(free_address, alignment) - heap->address) / GRANULE;
+        u64 free_address = heap->address + find_bit(heap->used, from, heap->granules, false) * HEAP_GRANULE;
+        u64 start = (round_up(free_address, alignment) - heap->address) / HEAP_GRANULE;
         if (start + count > heap->granules)
             return heap->granules;
         from = find_bit(heap->used, start, start + count, true);
@@ -85,14 +87,14 @@ static u64 find_room(const Heap *heap, u64 from, u64 count, u64 alignment) {
 static u64 allocate(Heap *heap, u64 size, u64 alignment) {
     if (!heap || !size || size > heap->size || alignment > heap->size || (alignment & (alignment - 1)))
         return 0;
-    u64 count = round_up(size, GRANULE) / GRANULE;
+    u64 count = round_up(size, HEAP_GRANULE) / HEAP_GRANULE;
     if (count >= heap->too_large)
         return 0;
     u64 start = find_room(heap, heap->next, count, alignment);
     if (start == heap->granules)
         start = find_room(heap, 0, count, alignment);
     if (start == heap->granules) {
-        if (alignment == GRANULE)
+        if (alignment == HEAP_GRANULE)
             heap->too_large = count;
         return 0;
     }
@@ -100,13 +102,13 @@ static u64 allocate(Heap *heap, u64 size, u64 alignment) {
     flip_bits(heap->starts, start, start + 1);
     heap->next = start + count;
     heap->blocks++;
-    return heap->address + start * GRANULE;
+    return heap->address + start * HEAP_GRANULE;
 }
 
 static bool release(Heap *heap, u64 address) {
-    if (!heap || address - heap->address >= heap->granules * GRANULE || address % GRANULE)
+    if (!heap || address - heap->address >= heap->granules * HEAP_GRANULE || address % HEAP_GRANULE)
         return false;
-    u64 start = (address - heap->address) / GRANULE, end = start + 1;
+    u64 start = (address - heap->address) / HEAP_GRANULE, end = start + 1;
     if (find_bit(heap->starts, start, end, true) == end)
         return false;
     /* The block ends at a free granule or at the next block, whichever a word at a time finds first. */
@@ -123,9 +125,15 @@ static bool release(Heap *heap, u64 address) {
 }
 
 void service_malloc(const WarpCall *call) {
+    const Observer *observer = call->device->observer;
+    u64 gap = observer && observer->heap_changed ? HEAP_GRANULE : 0;
     FOR_EACH_BIT(lane, call->active) {
-        u64 alignment = call->src_count > 1 ? MAX(call->src[1]->b64[lane], GRANULE) : GRANULE;
-        call->dst[0].b64[lane] = allocate(call->device->heap, call->src[0]->b64[lane], alignment);
+        u64 alignment = call->src_count > 1 ? MAX(call->src[1]->b64[lane], HEAP_GRANULE) : HEAP_GRANULE;
+        u64 size = call->src[0]->b64[lane];
+        u64 address = call->dst[0].b64[lane] =
+            allocate(call->device->heap, size ? MAX(size, size + gap) : 0, alignment);
+        if (address)
+            NOTIFY(observer, heap_changed, address, size);
     }
 }
 
@@ -137,5 +145,7 @@ void service_free(const WarpCall *call) {
                             "free of 0x%" PRIx64 ", which malloc did not return or which was freed before", address);
             return;
         }
+        if (address)
+            NOTIFY(call->device->observer, heap_changed, address, 0);
     }
 }

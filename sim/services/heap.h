@@ -3,6 +3,8 @@
 
 #include "sim/device.h"
 
+enum { HEAP_GRANULE = 16 };
+
 /* Gives the device a heap of Device.heap_bytes, unless it has one in use. Memory can't be added while a kernel
  * runs, so this comes before the launch of any that allocates. */
 GsStatus heap_prepare(Device *device, GsError *err);

@@ -112,6 +112,10 @@ static GsStatus set_runs(Request *request, const char *value, GsError *err) {
     return parse_number(value, 1, UINT32_MAX, &request->runs, err);
 }
 
+static GsStatus add_suppressions(Request *request, const char *value, GsError *err) {
+    return suppressions_read(value, &request->suppressions, err);
+}
+
 static GsStatus add_watch(Request *request, const char *value, GsError *err __attribute__((unused))) {
     words_add(&request->watched, "%s", value);
     return GS_OK;
@@ -175,6 +179,10 @@ static const Option options[] = {
      .apply = set_timeout},
     {OPTIONS_LAUNCHES, "kernel", "PATTERN", "only kernels whose name holds PATTERN, which may use * ? and []",
      .apply = set_kernel},
+    {OPTIONS_CHECK, "barriers", NULL, "say which barriers are required, which are redundant and which diverge",
+     FIELD(session.audits_barriers)},
+    {OPTIONS_CHECK, "suppress", "FILE", "leave out the findings that it lists; may be repeated",
+     .apply = add_suppressions},
     {OPTIONS_EXPLORE, "watch", "NAME", "an array or variable whose final values make an outcome; may be repeated",
      .apply = add_watch},
     {OPTIONS_EXPLORE, "loads", "[FILE:]LINE", "list the values that the loads on that line may return",
@@ -210,6 +218,7 @@ static const Option options[] = {
     {OPTIONS_REPORT | OPTIONS_COMPARE, "json", "FILE", "write everything as JSON; - is standard output",
      FIELD(json_path)},
     {OPTIONS_REPORT, "html", "FILE", "write one page with costs, annotated source and graphs", FIELD(html_path)},
+    {OPTIONS_REPORT, "sarif", "FILE", "write the findings as SARIF, for code review", FIELD(sarif_path)},
     {OPTIONS_REPORT, "save", "FOLDER", "write a program's launches as a trace, FOLDER/trace.json", FIELD(save_folder)},
     {OPTIONS_GENERAL, "help", NULL, "show this help", FIELD(wants_help), .letter = 'h'},
 };
@@ -220,7 +229,7 @@ static const struct {
 } sections[] = {
     {OPTIONS_LAUNCHES | OPTIONS_RECORD, "Launches"},
     {OPTIONS_MACHINE, "Simulation"},
-    {OPTIONS_MEASURE, "Races"},
+    {OPTIONS_CHECK | OPTIONS_MEASURE, "Races"},
     {OPTIONS_BUILD | OPTIONS_ANNOTATE, "Sources"},
     {OPTIONS_GRAPH | OPTIONS_REPORT | OPTIONS_COMPARE | OPTIONS_GENERAL, "Output"},
 };
@@ -321,4 +330,5 @@ void request_free(Request *request) {
     words_free(&request->nvcc_flags);
     words_free(&request->sources);
     words_free(&request->watched);
+    suppressions_free(&request->suppressions);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/session/options.h"
+#include "tools/gpusim/suppressions.h"
 #include "tools/gpusim/words.h"
 
 enum { EXIT_FINDING = 1, EXIT_ERROR = 2 };
@@ -12,10 +13,11 @@ typedef struct {
     SessionOptions session;
     Words nvcc_flags;
     Words sources; /* of a typed trace's kernels */
-    const char *json_path, *html_path, *graph_path, *save_folder;
+    const char *json_path, *html_path, *sarif_path, *graph_path, *save_folder;
     bool shows_all, shows_lines, quiet;
     u64 skip, count; /* of the launches to record; a count of 0 is no limit */
     bool skips_measuring;
+    Suppressions suppressions;
     Words watched;
     u64 runs; /* 0 for the default */
     const char *nsight_path;

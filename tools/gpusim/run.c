@@ -6,6 +6,7 @@
 #include "tools/gpusim/report/html_report.h"
 #include "tools/gpusim/report/json_report.h"
 #include "tools/gpusim/report/page.h"
+#include "tools/gpusim/report/sarif_report.h"
 #include "tools/gpusim/report/summary.h"
 
 #include <string.h>
@@ -60,9 +61,12 @@ static int present(const Simulation *simulation) {
         ReportWriter *write;
     } reports[] = {{request->json_path, json_report_write},
                    {request->html_path, html_report_write},
+                   {request->sarif_path, sarif_report_write},
                    {request->graph_path, write_graph}};
     bool trace = simulation->target.kind == TARGET_TRACE;
-    bool output_is_taken = !trace || is_standard_output(request->json_path) || is_standard_output(request->html_path);
+    bool output_is_taken = !trace;
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        output_is_taken |= is_standard_output(reports[i].path);
     SourceTexts texts = {.given = &simulation->report.sources, .may_read_files = !trace || request->sources.count};
     summary_print(output_is_taken ? stderr : stdout, simulation, &texts);
     fflush(stdout);

@@ -35,7 +35,7 @@ static GsStatus check_output_path(const Simulation *simulation, const char *path
 
 static GsStatus check_output_paths(const Simulation *simulation, GsError *err) {
     const Request *request = simulation->request;
-    const char *paths[] = {request->json_path, request->html_path, request->graph_path};
+    const char *paths[] = {request->json_path, request->html_path, request->sarif_path, request->graph_path};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         GS_TRY(check_output_path(simulation, paths[i], err));
         for (size_t earlier = 0; earlier < i; earlier++)
@@ -113,6 +113,7 @@ GsStatus simulation_run(Request *request, Simulation *simulation, GsError *err) 
         execute(simulation, recording);
     else if (recording)
         recording_end(recording, true, &simulation->saved, &secondary);
+    suppressions_apply(&request->suppressions, &simulation->report);
     return status;
 }
 

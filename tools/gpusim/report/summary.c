@@ -3,6 +3,7 @@
 #include "frontend/demangle.h"
 #include "frontend/path.h"
 #include "frontend/text.h"
+#include "tools/gpusim/report/barrier_text.h"
 #include "tools/gpusim/report/exploration_text.h"
 #include "tools/gpusim/report/kernel_order.h"
 #include "tools/gpusim/report/kernel_text.h"
@@ -218,6 +219,8 @@ void summary_print(FILE *out, const Simulation *simulation, SourceTexts *texts) 
     print_notes(&notes, &summary);
     if (json_object_get(report->study, "exploration"))
         exploration_print(&page, json_object_get(report->study, "exploration"), texts, summary.all);
+    else if (simulation->request->session.audits_barriers)
+        barriers_print(&page, json_object_get(report->study, "barrier_audit"));
     else if (simulation->request->session.analysis != ANALYSIS_EXPLORE)
         print_kernels(&page, &summary, SCREEN_ROWS - MIN(notes.rows, SCREEN_ROWS));
     print_notes(&page, &summary);
