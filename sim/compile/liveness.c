@@ -28,14 +28,13 @@ static void mention(Mentions *all, u32 value, u32 block, bool writes) {
 static Mentions find_mentions(const Body *body) {
     Mentions all = {.first = NEW_ARRAY(u32, body->values.count)};
     VEC_PUSH(&all.mentions, (Mention){.block = NO_INDEX});
-    for (u32 b = 0; b < body->blocks.count; b++) {
-        FOR_EACH(node, &body->blocks.items[b].nodes) {
-            for (u32 i = 0; i < node->src_count; i++)
-                if (is_register(body, node->src[i]))
-                    mention(&all, node->src[i], b, false);
-            for (u32 i = 0; i < node->dst_count; i++)
-                mention(&all, node->dst[i], b, true);
-        }
+    FOR_EACH_NODE(node, body) {
+        u32 block = (u32)(node_block - body->blocks.items);
+        for (u32 i = 0; i < node->src_count; i++)
+            if (is_register(body, node->src[i]))
+                mention(&all, node->src[i], block, false);
+        for (u32 i = 0; i < node->dst_count; i++)
+            mention(&all, node->dst[i], block, true);
     }
     return all;
 }

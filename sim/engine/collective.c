@@ -43,7 +43,7 @@ HANDLER(execute_lane_function) {
 
 static void call_function(Warp *warp, const Op *op, u32 lanes, const Lanes *const *sources, Lanes *results) {
     const OpDetail *detail = op_detail(warp, op);
-    if (detail->insn->traits & TRAIT_MEMBER_MASK)
+    if (detail->src_count && detail->insn->traits & TRAIT_MEMBER_MASK)
         NOTIFY(warp->observer, lanes_met, warp, op, lanes, sources[0]->b32);
     warp->op = op;
     detail->insn->warp.fn(&(WarpCall){.active = lanes,
@@ -152,7 +152,7 @@ bool warp_call_read(const WarpCall *call, u32 lane, u64 address, void *out, size
     Space space = resolve_space(SPACE_GENERIC, &address);
     const Allocation *allocation = space == SPACE_GLOBAL ? memory_find(call->device->memory, address) : NULL;
     Region region = space == SPACE_GLOBAL ? allocation_region(allocation) : small_region(call->warp, space);
-    if (!region_holds(region, address, size))
+    if (!region.bytes || !region_holds(region, address, size))
         return false;
     for (size_t i = 0; i < size; i++)
         ((u8 *)out)[i] =

@@ -47,7 +47,7 @@ HANDLER(execute_switch) {
         targets[lane] = detail->cases[choice];
         splits |= targets[lane] != targets[lowest_bit(warp->lanes)];
     }
-    if (splits)
+    if (splits && op->b)
         count_split(warp, op->b);
     FOR_EACH_BIT(lane, warp->lanes)
         paths_add(warp, (Path){targets[lane], warp->frame, 1U << lane, PATH_READY});
