@@ -68,7 +68,9 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
     op->width = (u8)access_width(&node->insn->access);
     op->descriptor = descriptor_offset(emitter, node);
     const Routine *routine = emitter->body->routine;
-    op->banking = routine->machine[node->insn - routine->function->insns].banking;
+    const MachineInsn *machine = &routine->machine[node->insn - routine->function->insns];
+    op->banking = machine->banking;
+    op->one_lane = machine->one_lane;
     op->variant = emitter->kernel->observer ? ACCESS_ANY : access_variant(node, op->wide);
     if (node->kind == NODE_STORE)
         op->dst = detail->src[ACCESS_DATA].offset;

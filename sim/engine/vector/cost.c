@@ -45,6 +45,23 @@ GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes) {
                             (u8)bit_count(first_in_piece(nearest, burst_bytes))};
 }
 
+u32 count_atomic_sectors(const Pattern *pattern, u32 phase) {
+    if (pattern->span == pattern->width)
+        return bit_count(pattern->lanes);
+    u32 addresses[WARP_SIZE], turns[WARP_SIZE] = {0}, nearest[WARP_SIZE];
+    place(addresses, pattern, phase, ALL_LANES);
+    FOR_EACH_BIT(earlier, pattern->lanes) {
+        u32 address = addresses[earlier];
+        FOR_EACH_LANE(lane)
+        turns[lane] += (lane > earlier) & (addresses[lane] == address);
+    }
+    /* A lane's turn takes the place of its offset in the sector. Inactive lanes repeat the first active one. */
+    FOR_EACH_LANE(lane)
+    addresses[lane] = (addresses[lane] & -(u32)SECTOR_BYTES) | (turns[lane] & -(u32)has_lane(pattern->lanes, lane));
+    find_nearest(nearest, addresses);
+    return bit_count(first_in_piece(nearest, 1));
+}
+
 /* The most words that these lanes want from one bank. Lanes that want the same count once if they `share`. */
 static u32 busiest_bank(const Pattern *pattern, u32 phase, u32 lanes, bool share, u8 *collisions) {
     typedef u8 PerBank __attribute__((vector_size(BANK_COUNT)));

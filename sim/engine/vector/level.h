@@ -17,6 +17,7 @@
 #define describe_lanes AT_LEVEL(describe_lanes)
 #define pattern_from_steps AT_LEVEL(pattern_from_steps)
 #define find_global_cost AT_LEVEL(find_global_cost)
+#define count_atomic_sectors AT_LEVEL(count_atomic_sectors)
 #define find_shared_cost AT_LEVEL(find_shared_cost)
 #define load_request AT_LEVEL(load_request)
 #define store_request AT_LEVEL(store_request)
@@ -44,6 +45,9 @@ bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes,
 /* cost.c: these also fill in the pattern's memo. */
 GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes);
 SharedCost find_shared_cost(Pattern *pattern, u32 phase, Banking banking);
+
+/* Lanes that update one address take turns, and each turn asks for its sector again. */
+u32 count_atomic_sectors(const Pattern *pattern, u32 phase);
 
 /* transfer.c: a load leaves the lanes in `kept` as they are. */
 void load_request(const OpDetail *detail, u8 *regs, const Request *request, u32 kept);

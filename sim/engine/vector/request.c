@@ -49,7 +49,8 @@ ALWAYS_INLINE void count_cost(Site *site, const Warp *warp, const Op *op, const 
         GlobalCost cost = *global_cost_memo(pattern, phase);
         if (cost.phase != phase)
             cost = find_global_cost(pattern, phase, warp->burst_mask + 1);
-        site->sectors += cost.sectors;
+        bool takes_turns = pattern->collisions && !op->one_lane && op_detail(warp, op)->insn->opcode == OP_ATOMIC;
+        site->sectors += takes_turns ? count_atomic_sectors(pattern, phase) : cost.sectors;
         site->bursts += cost.bursts;
         site->global_collisions += pattern->collisions;
     } else if (request->space == SPACE_SHARED) {
