@@ -125,8 +125,12 @@ static void look_for_deadlock(void) {
 static void lead_until(const Clock *goal) {
     has_leader = true;
     while (!scheduler_has_completed(goal)) {
-        if (step() >= TASK_POLLING) {
+        TaskState state = step();
+        if (state >= TASK_WORKING) {
             share_lock();
+        } else if (state == TASK_POLLING) {
+            if (driver_lock_is_wanted()) /* perhaps to submit what the kernel waits for */
+                driver_yield();
         } else {
             look_for_deadlock();
             driver_sleep(NAP_SECONDS);
