@@ -1,6 +1,7 @@
 TOPIC(attributes) {
     // These tell one machine from another, or announce a feature that gpusim refuses.
-    const int left_out[] = {33, 34, 44, 96, 102, 103, 107, 110, 112, 113, 114, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128, 129, 139, 140, 141, 142, 144, 145};
+    const int left_out[] = {33,  34,  44,  96,  102, 103, 107, 110, 112, 113, 114, 116, 117, 118, 119, 120,
+                            121, 122, 123, 124, 125, 126, 127, 128, 129, 139, 140, 141, 142, 144, 145};
     for (int attribute = 1; attribute < 150; attribute++) {
         bool shown = true;
         for (int other : left_out)
