@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* With these in %f1 and %f2, %f1 * %f1 + %f2 is 2^-24 if fused and 0 if not. */
-#define FACTORS "mov.f32 %f1, 0f3f800800; mov.f32 %f2, 0fbf801000;"
+#define FACTORS "add.u32 %r9, %t, 0x3f800800; mov.b32 %f1, %r9; mov.f32 %f2, 0fbf801000;"
+#define BRANCH "setp.eq.u32 %p0, %t, 1; @%p0 bra L; st.u32 [%out], %t; L:"
 enum { FUSED = 0x33800000 };
 
 static const struct {
@@ -30,6 +31,15 @@ static const struct {
      0},
     {FACTORS "mov.f32 %f3, 1.0; setp.eq.u32 %p0, %t, 1; @%p0 mul.f32 %f3, %f1, %f1; add.f32 %r0, %f3, 1.0;",
      0x40000000},
+    {FACTORS "mul.f32 %f3, %f1, %f1;" BRANCH "add.f32 %r0, %f3, %f2;", 0},
+    {FACTORS "mul.f32 %f3, %f1, 0f3f800800;" BRANCH "add.f32 %r0, %f3, %f2;", FUSED},
+    {FACTORS "mul.f32 %f3, %f1, 0f3f800800;" BRANCH "add.f32 %r0, %f3, %f2; st.f32 [%out], %f3;", 0},
+    {FACTORS ".const .f32 c = 0f3f800800; ld.const.f32 %f4, [c]; mul.f32 %f3, %f4, %f1; neg.f32 %f5, %f3;" BRANCH
+             "sub.f32 %r0, %f2, %f5;",
+     FUSED},
+    {FACTORS "mul.f32 %f3, %f1, 0f3f800800; mov.u32 %r1, 0; L: add.f32 %r0, %f3, %f2; mov.f32 %f1, 3.0;"
+             "add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 2; @%p0 bra L;",
+     FUSED},
     /* The second trip's source is no longer the constant. */
     {"mov.f32 %f1, 2.0; mov.u32 %r1, 0; L: ex2.approx.f32 %f1, %f1; add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 2;"
      "@%p0 bra L; mov.b32 %r0, %f1;",
@@ -71,8 +81,8 @@ TEST(a_debug_build_is_not_fused_and_counts_the_same) {
     run_body(rig, "", "", &bare);
     assert_int_equal(run_body(rig, "", body, &optimised), FUSED);
     assert_int_equal(run_body(rig, ".target sm_90, debug", body, &debug), 0);
-    assert_int_equal(optimised, bare + 5);
-    assert_int_equal(debug, bare + 5);
+    assert_int_equal(optimised, bare + 6);
+    assert_int_equal(debug, bare + 6);
     rig_close(rig);
 }
 

@@ -37,6 +37,7 @@ typedef struct {
     u32 uses;
     bool kept;           /* something needs it rounded */
     bool factors_change; /* before its last use */
+    bool travels;        /* a factor is fixed, so it can fuse in other blocks */
 } Product;
 
 /* A register or source that holds a product. */
@@ -54,8 +55,11 @@ typedef struct {
 
 typedef struct {
     Term holds;
-    u32 written_at;      /* one past its last write so far */
+    u32 written_at; /* one past its last write so far */
+    u32 writes;
     bool crosses_blocks; /* some block reads it before writing it */
+    bool read_first;     /* in the order of the text */
+    bool fixed;          /* it only ever holds a literal, a parameter or a constant, or its negation */
 } Register;
 
 typedef struct {
@@ -103,29 +107,56 @@ static Register *register_of(const Fusion *fusion, Operand operand) {
     return operand.kind == OPERAND_REG ? &fusion->registers[operand.value] : NULL;
 }
 
-static void find_crossing_registers(Fusion *fusion) {
+static void survey_registers(Fusion *fusion) {
     const Function *function = fusion->function;
     for (u32 i = 0, block_start = 0; i < function->insn_count; i++) {
         const Insn *insn = &function->insns[i];
         block_start = fusion->starts_block[i] ? i : block_start;
         for (u32 k = 0; k < insn->src_count; k++) {
             Register *read = register_of(fusion, insn->src[k]);
-            if (read && read->written_at <= block_start)
-                read->crosses_blocks = true;
+            if (!read)
+                continue;
+            read->crosses_blocks |= read->written_at <= block_start;
+            read->read_first |= read->written_at == 0;
         }
-        for (u32 k = 0; k < insn->dst_count && !is_guarded(insn); k++)
-            if (insn->dst[k].kind == OPERAND_REG)
-                fusion->registers[insn->dst[k].value].written_at = i + 1;
+        for (u32 k = 0; k < insn->dst_count; k++) {
+            Register *written = register_of(fusion, insn->dst[k]);
+            if (!written)
+                continue;
+            written->writes++;
+            written->written_at = is_guarded(insn) ? written->written_at : i + 1;
+        }
     }
     for (u32 i = 0; i < function->reg_count; i++)
         fusion->registers[i].written_at = 0;
-    for (u32 i = 0; i < function->result_count; i++)
-        fusion->registers[function->results[i].value].crosses_blocks = true;
+    for (u32 i = 0; i < function->result_count; i++) {
+        Register *result = &fusion->registers[function->results[i].value];
+        result->crosses_blocks = result->read_first = true;
+    }
+    for (u32 i = 0; i < function->param_count; i++)
+        fusion->registers[function->params[i].value].writes++;
 }
 
 static Term term_of(const Fusion *fusion, Operand operand) {
     const Register *reg = register_of(fusion, operand);
     return reg ? reg->holds : (Term){0};
+}
+
+/* Whether every read sees the value of its one write. */
+static bool has_one_value(const Register *reg) {
+    return reg->writes == 1 && !reg->read_first;
+}
+
+/* Machine code takes these as operands straight from the constant bank. */
+static bool is_fixed(const Fusion *fusion, Operand operand) {
+    const Register *reg = register_of(fusion, operand);
+    return reg ? reg->fixed : operand.kind == OPERAND_IMMEDIATE;
+}
+
+static bool gives_fixed(const Fusion *fusion, const Insn *insn) {
+    Role role = meaning_of(insn).role;
+    bool loads = insn->opcode == OP_LOAD && (insn->access.space == SPACE_PARAM || insn->access.space == SPACE_CONSTANT);
+    return (loads || role == ROLE_MOVE || role == ROLE_NEG) && is_fixed(fusion, insn->src[0]);
 }
 
 static void keep(Term term) {
@@ -144,7 +175,8 @@ static void note_sum(Fusion *fusion, u32 index, Meaning meaning) {
         product->kept |= product->modifiers != (meaning.modifiers & ~(u32)MOD_SAT) || product == sum.terms[!k].product;
         for (u32 factor = 0; factor < 2; factor++) {
             const Register *reg = register_of(fusion, insns[product->insn].src[factor]);
-            product->factors_change |= reg && reg->written_at > product->insn;
+            product->factors_change |=
+                reg && (reg->written_at > product->insn || (product->travels && reg->writes > 1));
         }
     }
     VEC_PUSH(&fusion->sums, sum);
@@ -168,7 +200,8 @@ static Term note_sources(Fusion *fusion, u32 index) {
         (insn->src[0].kind == OPERAND_IMMEDIATE && insn->src[1].kind == OPERAND_IMMEDIATE))
         return (Term){0};
     Product *product = &fusion->products[fusion->product_count++];
-    *product = (Product){.insn = index, .modifiers = meaning.modifiers};
+    bool travels = is_fixed(fusion, insn->src[0]) || is_fixed(fusion, insn->src[1]);
+    *product = (Product){.insn = index, .modifiers = meaning.modifiers, .travels = travels};
     return (Term){product, false};
 }
 
@@ -182,6 +215,7 @@ static void note_insn(Fusion *fusion, u32 index) {
         if (is_guarded(insn))
             keep(written->holds);
         written->holds = result;
+        written->fixed = has_one_value(written) && gives_fixed(fusion, insn);
         written->written_at = index + 1;
     }
 }
@@ -189,10 +223,11 @@ static void note_insn(Fusion *fusion, u32 index) {
 static void close_block(Fusion *fusion, u32 start, u32 end) {
     for (const Insn *insn = &fusion->function->insns[start]; insn < &fusion->function->insns[end]; insn++) {
         Register *written = insn->dst_count ? register_of(fusion, insn->dst[0]) : NULL;
-        if (written && written->crosses_blocks)
+        if (!written || !written->holds.product || (written->holds.product->travels && has_one_value(written)))
+            continue;
+        if (written->crosses_blocks)
             keep(written->holds);
-        if (written)
-            written->holds = (Term){0};
+        written->holds = (Term){0};
     }
 }
 
@@ -279,7 +314,7 @@ void fuse_multiply_adds(Function *function, const bool *contractible, Arena *are
                      .starts_block = find_machine_blocks(function),
                      .registers = NEW_ARRAY(Register, function->reg_count + 1),
                      .products = NEW_ARRAY(Product, candidates)};
-    find_crossing_registers(&fusion);
+    survey_registers(&fusion);
     find_sums(&fusion);
     fuse_sums(&fusion, 1);
     fuse_sums(&fusion, UINT32_MAX - 1);

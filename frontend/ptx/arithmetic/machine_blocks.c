@@ -2,10 +2,11 @@
 
 #include "sim/isa/lane/lane.h"
 
-/* Some arithmetic becomes a branch or a call in machine code, and so does a guard on anything else. */
+/* Some arithmetic becomes a branch or a call in machine code, and so does a guard on a memory access. */
 static bool ends_block(const Insn *insn, u32 index) {
     switch (insn->opcode) {
-    case OP_NOP: return false;
+    case OP_NOP:
+    case OP_WARP: return false;
     case OP_ALU:
         return insn->alu == ALU_div_f32 || insn->alu == ALU_rcp_f32 || insn->alu == ALU_sqrt_f32 ||
                insn->alu == ALU_div_f64 || insn->alu == ALU_rcp_f64 || insn->alu == ALU_sqrt_f64;

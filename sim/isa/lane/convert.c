@@ -13,8 +13,8 @@ static u64 float_to_integer(Real x, Format to, Format from, u32 modifiers) {
 
 /* Conversions from or to f64 keep a NaN's sign and the top of its payload. */
 static u64 carried_nan(u64 bits, Format to, Format from) {
-    u64 payload = bits << (64 - fraction_bits(from)) | (u64)1 << 63;
-    return (bits & sign_bit(from) ? sign_bit(to) : 0) | infinity_bits(to) | payload >> (64 - fraction_bits(to));
+    u64 payload = bits << (63 - fraction_bits(from)) << 1 | (u64)1 << 63;
+    return (bits & sign_bit(from) ? sign_bit(to) : 0) | infinity_bits(to) | payload >> (63 - fraction_bits(to)) >> 1;
 }
 
 static u64 convert_element(u64 bits, Format to, Format from, u32 modifiers) {

@@ -90,7 +90,7 @@ ALWAYS_INLINE f32 add_toward_zero(f32 a, f32 b) {
 
 /* A NaN loses, and -0 is below +0. */
 ALWAYS_INLINE f32 smaller_f32(f32 a, f32 b) {
-    f32 smaller = (a < b) | isnan(b) ? a : b;
+    f32 smaller = ((a < b) | isnan(b)) ? a : b;
     return as_f32(f32_bits(smaller) | (a == b ? f32_bits(a) : 0));
 }
 
@@ -131,7 +131,7 @@ ALWAYS_INLINE s32 f32_to_s32(f32 value) {
 }
 
 ALWAYS_INLINE u32 f32_to_u32(f32 value) {
-    u32 truncated = (u32)((value > 0) & (value < 0x1p32F) ? value : 0);
+    u32 truncated = (u32)(((value > 0) & (value < 0x1p32F)) ? value : 0);
     return value >= 0x1p32F ? UINT32_MAX : truncated;
 }
 
