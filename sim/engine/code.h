@@ -60,14 +60,14 @@ struct Op {
     u32 index;        /* a tally for control operations, a site for accesses */
     u8 care;
     u8 width;
-    bool one_lane : 1; /* as in MachineInsn */
-    u8 banking : 3;    /* the Banking of an access, should it reach shared memory */
-    u8 variant : 5;    /* an access's entry in Level.accesses */
-    bool exits : 1;    /* lanes that wait here will do nothing more */
+    u8 banking : 3; /* the Banking of an access, should it reach shared memory */
+    u8 variant : 5; /* an access's entry in Level.accesses */
+    bool exits : 1; /* lanes that wait here will do nothing more */
     bool wide : 1, biased : 1;
     bool batched : 1; /* the next op is a load that differs only in its offset */
     bool shows_nan : 1;
     bool branches : 1; /* the next op branches on this one's result */
+    bool one_lane : 1; /* as in MachineInsn */
     union {
         const Op *targets[2]; /* where lanes go when a branch's predicate is true, and false */
         /* An access's address is a + c + offset when `a` is wide, and else (u32)(a + b + bias) * scale + c + offset.
