@@ -113,16 +113,16 @@ static void survey_registers(Fusion *fusion) {
         const Insn *insn = &function->insns[i];
         block_start = fusion->starts_block[i] ? i : block_start;
         for (u32 k = 0; k < insn->src_count; k++) {
-            Register *read = register_of(fusion, insn->src[k]);
-            if (!read)
+            if (insn->src[k].kind != OPERAND_REG)
                 continue;
+            Register *read = &fusion->registers[insn->src[k].value];
             read->crosses_blocks |= read->written_at <= block_start;
             read->read_first |= read->written_at == 0;
         }
         for (u32 k = 0; k < insn->dst_count; k++) {
-            Register *written = register_of(fusion, insn->dst[k]);
-            if (!written)
+            if (insn->dst[k].kind != OPERAND_REG)
                 continue;
+            Register *written = &fusion->registers[insn->dst[k].value];
             written->writes++;
             written->written_at = is_guarded(insn) ? written->written_at : i + 1;
         }

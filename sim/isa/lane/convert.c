@@ -49,7 +49,7 @@ u64 convert_number(const u64 *src, u32 modifiers) {
 
 u64 convert_and_pack(const u64 *src, u32 modifiers) {
     Format to = format_at(modifiers, 0);
-    u32 bits = LAYOUTS[to].bits;
+    u32 bits = MIN(LAYOUTS[to].bits, 16);
     u64 packed = bits < 16 ? src[2] : 0;
     for (u32 i = 0; i < 2; i++)
         packed = packed << bits | ((u64)saturated_to((s32)src[i], to) & low_mask(bits));
