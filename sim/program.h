@@ -175,6 +175,7 @@ typedef struct {
     u32 line;     /* index into Program.lines */
     u32 location; /* index into Program.locations, or NO_INDEX */
     u32 ptx_line;
+    const char *text;    /* for reports: the source instruction, up to a semicolon; may be NULL */
     VariableStart names; /* the variable whose address its source instruction spells out */
     union {
         AluOp alu;

@@ -4,7 +4,6 @@
 #include "frontend/path.h"
 #include "frontend/trace/watch.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_WATCHED_BYTES = 64 << 10, MOST_WITNESS_TABLES = 1000 };
@@ -50,55 +49,12 @@ GsStatus exploring_fits(const Subject *subject, const ExploreRequest *request, G
                                          : gs_fail(err, GS_BAD_INPUT, "no load is on line %u", request->loads_line);
 }
 
-/* Memory, as the user would write it. */
-typedef struct {
-    char text[160];
-    const Element *element;
-} Named;
-
-static Named name_element(const char *array, const Element *element, u64 offset, bool is_scalar, u32 bytes) {
-    Named named = {.element = element && element->bytes == bytes ? element : element_of_size(ELEMENT_SIGNED, bytes)};
-    if (is_scalar)
-        snprintf(named.text, sizeof named.text, "%s", array);
-    else if (element && element->bytes != bytes)
-        snprintf(named.text, sizeof named.text, "byte %" PRIu64 " of %s", offset, array);
-    else
-        snprintf(named.text, sizeof named.text, "%s[%" PRIu64 "]", array, offset / bytes);
-    return named;
-}
-
-static Named name_shared(const Program *program, u64 address, u32 bytes) {
-    const Variable *nearest = NULL;
-    for (const Variable *each = program->shared_variables;
-         each < program->shared_variables + program->shared_variable_count; each++)
-        if (each->offset <= address && (!nearest || each->offset > nearest->offset))
-            nearest = each;
-    if (!nearest)
-        return name_element("shared", NULL, address, false, bytes);
-    const char *scope = strrchr(nearest->name, ':');
-    return name_element(scope ? scope + 1 : nearest->name, NULL, address - nearest->offset, nearest->size == bytes,
-                        bytes);
-}
-
-static Named name_address(const Telling *telling, Space space, u64 address, u32 bytes) {
-    if (space == SPACE_SHARED)
-        return name_shared(telling->program, address, bytes);
-    const Memory *memory = telling->subject->device->memory;
-    const NamedArray *array = arrays_at(telling->subject->arrays, memory, address);
-    if (array)
-        return name_element(array->name, array->element, address - array->address,
-                            !array->parameter && memory_find(memory, address)->size == bytes, bytes);
-    char number[32];
-    snprintf(number, sizeof number, "0x%" PRIx64, address);
-    return name_element(number, NULL, 0, true, bytes);
-}
-
 static char *describe_step(const Telling *telling, const WitnessStep *step) {
     static const char *const scopes[] = {"block", "cluster", "device", "system"};
     const Access *access = &step->insn->access;
     if (step->insn->opcode == OP_FENCE)
         return must_format("fence for the %s", scopes[access->scope]);
-    Named named = name_address(telling, step->space, step->address, access->element_bytes);
+    Named named = subject_name_address(telling->subject, step->space, step->address, access->element_bytes);
     ElementText read = element_text(named.element, step->read), written = element_text(named.element, step->written);
     const char *late = step->reads_out_of_order ? ", out of order" : "", *last = step->outlasts ? ", landing last" : "";
     if (step->insn->opcode == OP_LOAD)
@@ -169,7 +125,7 @@ static int compare_loaded(const void *left, const void *right, void *element) {
 }
 
 static const Element *loaded_element(const Telling *telling, const LoadedValue *loaded) {
-    return name_address(telling, loaded->space, loaded->address, loaded->bytes).element;
+    return subject_name_address(telling->subject, loaded->space, loaded->address, loaded->bytes).element;
 }
 
 static json_t *loads_json(const Telling *telling, Exploration *exploration, u32 line) {

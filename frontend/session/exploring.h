@@ -2,14 +2,7 @@
 #pragma once
 
 #include "frontend/session/options.h"
-#include "frontend/source/arrays.h"
-
-typedef struct {
-    const Device *device;
-    const Launch *launch;
-    const Arrays *arrays;
-    u64 number; /* of the launch, from 1 */
-} Subject;
+#include "frontend/session/subject.h"
 
 /* Fails unless the launch has the watched arrays and the line that the request names. */
 GsStatus exploring_fits(const Subject *subject, const ExploreRequest *request, GsError *err);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "sim/explore/explore.h"
+#include "sim/steps/warp_log.h"
 
 #include <limits.h>
 
 /* The analyses that a session applies to its launches. */
-typedef enum { ANALYSIS_RUN, ANALYSIS_CHECK, ANALYSIS_PROFILE, ANALYSIS_EXPLORE } Analysis;
+typedef enum { ANALYSIS_RUN, ANALYSIS_CHECK, ANALYSIS_PROFILE, ANALYSIS_EXPLORE, ANALYSIS_STEPS } Analysis;
 
 enum { MAX_WATCHES = 16 };
 
@@ -33,11 +34,16 @@ typedef struct {
     char kernel_pattern[256]; /* empty for every kernel */
     u32 launch;               /* the one to study, among those selected, from 1; 0 for the first that fits */
     ExploreRequest explore;
+    WarpChoice warp;
     bool explores_measured;     /* each launch whose outcomes a trace has from hardware */
     char schedule[16 << 10];    /* empty unless the launch is to follow one */
     char save_folder[PATH_MAX]; /* absolute; empty unless a trace is to be written */
     char journal[PATH_MAX];     /* set by journal_create */
 } SessionOptions;
+
+static inline bool options_study_one_launch(const SessionOptions *options) {
+    return options->analysis == ANALYSIS_EXPLORE || options->analysis == ANALYSIS_STEPS || options->schedule[0];
+}
 
 /* One H100, with no journal yet. */
 SessionOptions session_default_options(void);

@@ -7,6 +7,7 @@
 #include "frontend/session/journal.h"
 #include "frontend/session/progress.h"
 #include "sim/profile/profiler.h"
+#include "frontend/session/stepping.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -47,6 +48,8 @@ struct SessionLaunch {
     const KnownKernel *kernel;
     Run *run;
     Machine *machine; /* if the launch follows a schedule; it owns the run */
+    WarpLog *log;     /* likewise, if a warp is followed */
+    u64 number;       /* among the selected launches */
     MeasuredBranches measured;
     f64 started_at;
     bool announced, ended;
@@ -190,39 +193,62 @@ GsStatus session_explore(Session *session, const Launch *launch, const ExploreRe
     return GS_OK;
 }
 
-static bool may_study_next(const Session *session) {
-    u32 wanted = session->options.launch;
-    return !session->has_studied && (!wanted || wanted == session->selected_launches + 1);
-}
-
-/* Whatever comes of it, the launch then runs as usual. */
-static void explore_if_it_fits(Session *session, const Launch *launch) {
-    Subject subject = subject_of(session, launch);
-    GsError err;
-    session->has_studied = exploring_fits(&subject, &session->options.explore, &err) == GS_OK;
-    if (!session->has_studied) {
-        gs_context(&err, "%s", kernel_program(launch->kernel)->functions[0].name);
-        journal_append(&session->journal, &(Record){RECORD_PASSED_OVER, .note = err.message});
-    } else if (session_explore(session, launch, &session->options.explore, &err) != GS_OK) {
-        session_add_error(session, &err);
-    }
-}
-
-static GsStatus start_run(SessionLaunch *started, GsError *err) {
-    Session *session = started->session;
+/* Whether this is the launch that the command is about. */
+static bool is_the_subject(Session *session, const SessionLaunch *started) {
     const SessionOptions *options = &session->options;
-    bool studies = started->kernel->selected && may_study_next(session);
-    if (studies && options->analysis == ANALYSIS_EXPLORE)
-        explore_if_it_fits(session, &started->launch);
-    session->selected_launches += started->kernel->selected;
-    if (!studies || !options->schedule[0])
+    bool wanted = options_study_one_launch(options) && (!options->launch || options->launch == started->number);
+    if (!wanted || !started->kernel->selected || session->has_studied)
+        return false;
+    GsError err;
+    GsStatus status = GS_OK;
+    if (options->analysis == ANALYSIS_EXPLORE) {
+        Subject subject = subject_of(session, &started->launch);
+        status = exploring_fits(&subject, &options->explore, &err);
+    } else if (options->analysis == ANALYSIS_STEPS) {
+        status = stepping_fits(&started->launch, options->warp, &err);
+    }
+    if (status != GS_OK) {
+        gs_context(&err, "%s", started->program->functions[0].name);
+        journal_append(&session->journal, &(Record){RECORD_PASSED_OVER, .note = err.message});
+    }
+    return session->has_studied = status == GS_OK;
+}
+
+static GsStatus start_study(Session *session, SessionLaunch *started, GsError *err) {
+    const SessionOptions *options = &session->options;
+    if (options->analysis == ANALYSIS_EXPLORE) {
+        if (session_explore(session, &started->launch, &options->explore, err) != GS_OK)
+            session_add_error(session, err);
         return run_start(session->device, &started->launch, &started->run, err);
-    session->has_studied = true;
+    }
+    if (options->analysis == ANALYSIS_STEPS) {
+        session_arrays(session, &started->launch); /* while its parameters are at hand */
+        GS_TRY(warp_log_start(session->device, &started->launch, options->warp, &started->log, err));
+        started->run = warp_log_run(started->log);
+        return GS_OK;
+    }
     GS_TRY(schedule_follow(session->device, &started->launch, options->schedule, &started->machine, err));
     started->run = machine_run(started->machine);
     add_study(session, "schedule", json_string(options->schedule));
     session_add_note(session, "the schedule runs lanes one at a time, which shows in the counts of warps and requests");
     return GS_OK;
+}
+
+static GsStatus start_run(SessionLaunch *started, GsError *err) {
+    Session *session = started->session;
+    started->number = session->selected_launches + 1;
+    GsStatus status = is_the_subject(session, started)
+                          ? start_study(session, started, err)
+                          : run_start(session->device, &started->launch, &started->run, err);
+    session->selected_launches += started->kernel->selected;
+    return status;
+}
+
+static void report_steps(SessionLaunch *launch) {
+    Session *session = launch->session;
+    Subject subject = {session->device, &launch->launch,
+                       session->given_arrays ? session->given_arrays : &session->arrays, launch->number};
+    add_study(session, "steps", stepping_json(&subject, session->options.warp, launch->log));
 }
 
 GsStatus session_start(Session *session, const Launch *launch, SessionLaunch **out, GsError *err) {
@@ -332,6 +358,8 @@ static void add_checks(SessionLaunch *launch) {
 }
 
 void session_finish(SessionLaunch *launch) {
+    if (launch->log)
+        report_steps(launch);
     const LaunchResult *result = session_result(launch);
     if (launch->session->checker)
         add_checks(launch);
@@ -346,6 +374,8 @@ void session_release(SessionLaunch *launch) {
         return;
     if (launch->machine)
         machine_destroy(launch->machine);
+    else if (launch->log)
+        warp_log_destroy(launch->log);
     else
         run_destroy(launch->run);
     VEC_FREE(&launch->measured);

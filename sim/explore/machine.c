@@ -72,7 +72,7 @@ static void prepare_element(Machine *machine, Thread *thread, u32 element) {
     u8 *bytes = thread_bytes(thread, element);
     u64 present = thread->written[element] = read_element(bytes, size);
     if (thread->detail->kind != NODE_LOAD && place_space(thread->place) == SPACE_GLOBAL)
-        VEC_PUSH(&machine->old_values, (OldValue){bytes, present, size});
+        old_values_keep(&machine->old_values, bytes, size);
     if (thread->forced >> element & 1)
         write_element(bytes, size, thread->read[element]);
     else
@@ -191,10 +191,7 @@ static void discard_blocks(Machine *machine) {
 }
 
 void machine_rewind(Machine *machine) {
-    while (machine->old_values.count) {
-        const OldValue *old = &machine->old_values.items[--machine->old_values.count];
-        write_element(old->bytes, old->size, old->bits);
-    }
+    old_values_restore(&machine->old_values);
     if (machine->blocks.count)
         discard_blocks(machine);
 }

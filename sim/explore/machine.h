@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "sim/engine/old_values.h"
 #include "sim/explore/explore.h"
 #include "sim/observer.h"
 
@@ -43,12 +44,6 @@ typedef struct {
 } Driver;
 
 typedef struct {
-    u8 *bytes;
-    u64 bits;
-    u32 size;
-} OldValue;
-
-typedef struct {
     u64 spent, limit;
 } Budget;
 
@@ -70,7 +65,7 @@ struct Machine {
     VEC(Thread *) held;
     Thread *released;
     Block *faulted;
-    VEC(OldValue) old_values; /* of global memory */
+    OldValues old_values; /* of global memory */
 };
 
 /* Refuses what cannot be stepped or started again. */

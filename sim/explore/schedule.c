@@ -22,7 +22,7 @@ typedef struct {
     VEC(Step) steps;
     Table accesses;
     VEC(u32) last_steps; /* of each access */
-    VEC(OldValue) final_values;
+    OldValues final_values;
     u32 *outlasting; /* for each thread, elements of its current access */
 } Script;
 
@@ -96,8 +96,7 @@ static void keep_final_values(Machine *machine, Thread *thread) {
     Script *script = machine->context;
     FOR_EACH_BIT(element, script->outlasting[thread->number])
         if (place_space(thread->place) == SPACE_GLOBAL)
-            VEC_PUSH(&script->final_values, (OldValue){thread_bytes(thread, element), thread->written[element],
-                                                       thread_access(thread)->element_bytes});
+            old_values_keep(&script->final_values, thread_bytes(thread, element), thread_access(thread)->element_bytes);
     script->outlasting[thread->number] = 0;
 }
 
@@ -134,8 +133,7 @@ static GsStatus play(Machine *machine, Script *script, GsError *err) {
         if (script->last_steps.items[table_get(&script->accesses, access_key(step->thread, step->access))] == i)
             machine_step(machine, position);
     }
-    FOR_EACH(last, &script->final_values)
-        write_element(last->bytes, last->size, last->bits);
+    old_values_restore(&script->final_values);
     return GS_OK;
 }
 

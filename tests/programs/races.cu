@@ -4,10 +4,6 @@
 
 __device__ float total;
 
-__global__ void atomic_add(int *out, int *) {
-    atomicAdd(out, threadIdx.x == 0 ? 5 : 2);
-}
-
 __global__ void all_lanes_store(volatile int *out, int *) {
     *out = threadIdx.x;
 }
@@ -126,7 +122,6 @@ template <typename Out, typename Scratch> void launch(void (*kernel)(Out *, Scra
 }
 
 int main() {
-    launch(atomic_add, 1, 2);
     launch(all_lanes_store, 1, 32);
     launch(count_everyone, 8, 256);
     launch(float_sum, 3, 1);

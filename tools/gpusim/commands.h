@@ -7,6 +7,7 @@ int command_run(Request *request);
 int command_check(Request *request);
 int command_profile(Request *request);
 int command_explore(Request *request);
+int command_steps(Request *request);
 int command_graph(Request *request);
 int command_record(Request *request);
 int command_measure(Request *request);

@@ -42,6 +42,9 @@ static const Command commands[] = {
      "NAME is a pointer parameter (by position: arg0, arg1...) or a __device__ variable. NAME[I] and\n"
      "NAME[FROM:TO] are parts of it. Past its budget, the search samples schedules and says so.\n",
      SIMULATION_OPTIONS | OPTIONS_EXPLORE, command_explore},
+    {"steps", "TARGET [OPTION...] [-- ARGUMENT...]", "follow one warp, instruction by instruction, with its lanes",
+     "Shows each instruction that the warp fetches: its source line, the active lanes, their values and addresses.\n",
+     SIMULATION_OPTIONS | OPTIONS_STEPS, command_steps},
     {"graph", "TARGET -o FILE [OPTION...] [-- ARGUMENT...]", "run, and draw where a kernel's warps split and rejoin",
      "Runs TARGET as 'gpusim run' does, and draws the control flow of one kernel with its source text.\n"
      "Of the kernels that --kernel selects, it draws the one whose warps split most often.\n",

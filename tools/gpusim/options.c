@@ -125,6 +125,22 @@ static GsStatus set_launch(Request *request, const char *value, GsError *err) {
     return parse_u32(value, 1, UINT32_MAX, &request->session.launch, err);
 }
 
+static GsStatus set_block(Request *request, const char *value, GsError *err) {
+    u32 axes[3] = {0}, count = 0;
+    char *copy = must_strdup(value), *rest = copy;
+    bool valid = true;
+    for (char *part; valid && (part = strsep(&rest, ",")); count++)
+        valid =
+            count < COUNT_OF(axes) && parse_u32(part + strspn(part, " "), 0, UINT32_MAX, &axes[count], err) == GS_OK;
+    free(copy);
+    request->session.warp.block = (Dim3){axes[0], axes[1], axes[2]};
+    return valid ? GS_OK : gs_fail(err, GS_BAD_INPUT, "'%s' is not a block's index, such as 3 or 3,1", value);
+}
+
+static GsStatus set_warp(Request *request, const char *value, GsError *err) {
+    return parse_u32(value, 0, UINT32_MAX, &request->session.warp.warp, err);
+}
+
 static GsStatus set_model(Request *request, const char *value, GsError *err) {
     bool is_sc = strcasecmp(value, "sc") == 0;
     request->session.explore.model = is_sc ? MODEL_SC : MODEL_PTX;
@@ -192,7 +208,11 @@ static const Option options[] = {
     {OPTIONS_EXPLORE, "budget", "N", "sample after N million steps, which take about N/20 seconds (default 40)",
      .apply = set_budget},
     {OPTIONS_SCHEDULE, "schedule", "SCHEDULE", "repeat an outcome that 'gpusim explore' found", .apply = set_schedule},
-    {OPTIONS_EXPLORE | OPTIONS_SCHEDULE, "launch", "N",
+    {OPTIONS_STEPS, "block", "X[,Y[,Z]]", "the block's index (default 0,0,0)", .apply = set_block},
+    {OPTIONS_STEPS, "warp", "N", "the warp within it (default 0)", .apply = set_warp},
+    {OPTIONS_STEPS, "skip", "N", "pass over its first N instructions", .apply = set_skip},
+    {OPTIONS_STEPS, "count", "N", "then show at most N (default 100)", .apply = set_count},
+    {OPTIONS_EXPLORE | OPTIONS_SCHEDULE | OPTIONS_STEPS, "launch", "N",
      "which of the selected launches, from 1 (default: the first that fits)", .apply = set_launch},
     {OPTIONS_BUILD, "nvcc-flags", "FLAGS", "more flags for nvcc, such as '-O3 -Iinclude -DN=64'",
      .apply = add_nvcc_flags},

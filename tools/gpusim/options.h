@@ -20,6 +20,7 @@ typedef enum {
     OPTIONS_CHECK = 1 << 15,
     OPTIONS_EXPLORE = 1 << 16,
     OPTIONS_SCHEDULE = 1 << 17,
+    OPTIONS_STEPS = 1 << 18,
 } OptionGroup;
 
 /* argv[0] is the command's name. Options may stand before or after the targets. */

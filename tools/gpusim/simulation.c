@@ -64,8 +64,7 @@ static void add_closing_notes(Simulation *simulation) {
 static void check_study(Simulation *simulation) {
     Report *report = &simulation->report;
     const SessionOptions *options = &simulation->request->session;
-    bool wanted = options->analysis == ANALYSIS_EXPLORE || options->schedule[0];
-    if (!wanted || report->study || report->errors.count || interruption())
+    if (!options_study_one_launch(options) || report->study || report->errors.count || interruption())
         return;
     GsError err;
     if (report->passed_over)

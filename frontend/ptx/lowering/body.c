@@ -116,6 +116,7 @@ static void parse_block(Lowering *lw) {
     expect_mark(lexer, '{');
     while (lexer->token.kind != '}' && lexer->token.kind != TOKEN_END) {
         lw->ptx_line = lexer->token.place.line;
+        lw->statement = lexer->token.place.at;
         if (lexer->token.kind == '{')
             parse_block(lw);
         else if (lexer->token.kind == TOKEN_DOTTED)

@@ -133,6 +133,7 @@ Insn *emit(Lowering *lw, Insn insn) {
     lw->keeps_loop = false;
     insn.location = lw->location;
     insn.ptx_line = lw->ptx_line;
+    insn.text = lw->in ? lw->statement : NULL;
     insn.line = lw->in ? line_of(&decoder->lines, lw->symbol->unit, lw->location, lw->ptx_line) : NO_INDEX;
     VEC_PUSH(&lw->insns, insn);
     VEC_PUSH(&lw->contractible, false);

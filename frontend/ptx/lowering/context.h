@@ -65,7 +65,8 @@ struct Lowering {
     /* The current instruction; `in` is NULL between instructions. */
     const PtxInstruction *in;
     u32 ptx_line;
-    u32 taken_modifiers; /* one bit for each */
+    const char *statement; /* where it starts */
+    u32 taken_modifiers;   /* one bit for each */
     bool allows_wider_registers;
     Guard guard;
     VariableStart names;

@@ -4,6 +4,7 @@
 #include "frontend/json.h"
 #include "frontend/path.h"
 #include "frontend/text.h"
+#include "tools/gpusim/report/value_text.h"
 
 #include <string.h>
 
@@ -25,16 +26,6 @@ typedef struct {
 
 static size_t at_most(const Printer *printer, size_t count, size_t most) {
     return printer->all ? count : MIN(count, most);
-}
-
-static void print_value(Page *page, const json_t *value) {
-    if (json_is_integer(value))
-        page_print(page, "%lld", json_integer_value(value));
-    else if (json_is_string(value))
-        page_print(page, "%s", json_string_value(value));
-    else
-        page_print(page, "%.*g", (f32)json_real_value(value) == json_real_value(value) ? 9 : 15,
-                   json_real_value(value));
 }
 
 static const json_t *value_at(const json_t *outcome, Column column) {
@@ -71,7 +62,7 @@ static void print_values(const Printer *printer, const json_t *outcome) {
         Column column = printer->columns.items[i];
         page_print(printer->page, "%s%.*s[%zu] = ", i ? ", " : "", (int)strcspn(column.watch, "["), column.watch,
                    (size_t)column.index);
-        print_value(printer->page, value_at(outcome, column));
+        page_print(printer->page, "%s", value_text(value_at(outcome, column)).text);
     }
     page_print(printer->page, "%s", shown < printer->columns.count ? ", ..." : "");
 }
@@ -153,7 +144,7 @@ static void print_loads(const Printer *printer, const json_t *loads) {
                count ? ": " : " nothing: no thread gets there");
     for (size_t i = 0; i < shown; i++) {
         page_print(printer->page, "%s", i ? ", " : "");
-        print_value(printer->page, json_array_get(values, i));
+        page_print(printer->page, "%s", value_text(json_array_get(values, i)).text);
     }
     page_print(printer->page, "%s\n", shown < count ? ", ..." : "");
 }

@@ -8,6 +8,7 @@
 #include "tools/gpusim/report/kernel_order.h"
 #include "tools/gpusim/report/kernel_text.h"
 #include "tools/gpusim/report/profile_text.h"
+#include "tools/gpusim/report/steps_text.h"
 
 #include <signal.h>
 #include <string.h>
@@ -221,7 +222,9 @@ void summary_print(FILE *out, const Simulation *simulation, SourceTexts *texts) 
         exploration_print(&page, json_object_get(report->study, "exploration"), texts, summary.all);
     else if (simulation->request->session.audits_barriers)
         barriers_print(&page, json_object_get(report->study, "barrier_audit"));
-    else if (simulation->request->session.analysis != ANALYSIS_EXPLORE)
+    else if (json_object_get(report->study, "steps"))
+        steps_print(&page, json_object_get(report->study, "steps"), texts, summary.all);
+    else if (report->study || !options_study_one_launch(&simulation->request->session))
         print_kernels(&page, &summary, SCREEN_ROWS - MIN(notes.rows, SCREEN_ROWS));
     print_notes(&page, &summary);
 }

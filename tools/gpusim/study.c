@@ -18,3 +18,15 @@ int command_explore(Request *request) {
     request->session.analysis = ANALYSIS_EXPLORE;
     return check_request(request, &err) == GS_OK ? command_run(request) : diagnose(&err);
 }
+
+int command_steps(Request *request) {
+    enum { DEFAULT_STEPS = 100 };
+    GsError err;
+    request->session.analysis = ANALYSIS_STEPS;
+    request->session.warp.skip = request->skip;
+    request->session.warp.count = request->count ? request->count : DEFAULT_STEPS;
+    if (request->count <= MAX_LOGGED_STEPS)
+        return command_run(request);
+    gs_fail(&err, GS_BAD_INPUT, "--count is at most %d; --skip shows later instructions", MAX_LOGGED_STEPS);
+    return diagnose(&err);
+}
