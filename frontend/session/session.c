@@ -6,8 +6,8 @@
 #include "frontend/session/exploring.h"
 #include "frontend/session/journal.h"
 #include "frontend/session/progress.h"
-#include "sim/profile/profiler.h"
 #include "frontend/session/stepping.h"
+#include "sim/profile/profiler.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -11,7 +11,8 @@ static void join_past(Past *past, const Past *other) {
 }
 
 bool execution_has_room(Execution *execution) {
-    execution->overflowed |= execution->graph.count == MAX_EVENTS || execution->graph.location_count == MAX_EVENTS;
+    const Graph *graph = &execution->graph;
+    execution->overflowed |= MAX(graph->count + execution->machine->held.count, graph->location_count) >= MAX_EVENTS;
     return !execution->overflowed;
 }
 

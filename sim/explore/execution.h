@@ -70,7 +70,7 @@ void execution_open(Execution *execution, Machine *machine, MemoryModel model, R
 void execution_close(Execution *execution);
 void execution_start(Execution *execution);
 
-/* False, for good, once the graph is full. */
+/* False, for good, once the graph has no room for the accesses that threads are held before. */
 bool execution_has_room(Execution *execution);
 
 /* The read that the held thread makes next, with no source yet. */

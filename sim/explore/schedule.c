@@ -87,8 +87,7 @@ static GsStatus read_script(const char *text, Script *script, GsError *err) {
     return GS_OK;
 }
 
-static bool is_scripted(Machine *machine, Thread *thread) {
-    const Script *script = machine->context;
+static bool is_scripted(const Script *script, const Thread *thread) {
     return table_get(&script->accesses, access_key(thread->number, thread->accesses)) != NO_INDEX;
 }
 
@@ -100,26 +99,53 @@ static void keep_final_values(Machine *machine, Thread *thread) {
     script->outlasting[thread->number] = 0;
 }
 
-/* Its position among the held threads, or NO_INDEX. */
-static u32 wait_for(Machine *machine, const Step *step) {
-    for (u32 nudges = 0; nudges < MOST_NUDGES; nudges++) {
-        for (u32 i = 0; i < machine->held.count; i++) {
-            const Thread *thread = machine->held.items[i];
-            if (thread->number == step->thread && thread->accesses == step->access &&
-                step->element < thread_access(thread)->elements)
-                return i;
+/* NO_INDEX if it is not held. The thread that ran last is at the end. */
+static u32 position_of(const Machine *machine, u32 thread) {
+    u32 position = machine->held.count - 1;
+    while (position != NO_INDEX && machine->held.items[position]->number != thread)
+        position--;
+    return position;
+}
+
+/* Returns whether there were any. */
+static bool make_unscripted_accesses(Machine *machine, const Script *script) {
+    bool any = false;
+    for (u32 position = machine->held.count; position-- > 0;) {
+        if (!is_scripted(script, machine->held.items[position])) {
+            machine_step(machine, position);
+            any = true;
         }
+    }
+    return any;
+}
+
+/* Brings the step's thread to its access; other threads move only while it waits for them. Returns its position
+ * among the held threads, or NO_INDEX. */
+static u32 wait_for(Machine *machine, const Script *script, const Step *step) {
+    for (u32 nudges = 0; nudges < MOST_NUDGES && !machine->faulted && !budget_exhausted(&machine->budget);) {
+        u32 position = position_of(machine, step->thread);
+        const Thread *thread = position == NO_INDEX ? NULL : machine->held.items[position];
+        if (thread && is_scripted(script, thread))
+            return thread->accesses == step->access && step->element < thread_access(thread)->elements ? position
+                                                                                                       : NO_INDEX;
+        if (thread) {
+            machine_step(machine, position);
+            continue;
+        }
+        nudges += !make_unscripted_accesses(machine, script);
         machine_nudge(machine);
     }
     return NO_INDEX;
 }
 
 static GsStatus play(Machine *machine, Script *script, GsError *err) {
-    static const Driver driver = {.holds = is_scripted, .accessed = keep_final_values, .lets_lanes_poll = true};
+    static const Driver driver = {.holds = always, .accessed = keep_final_values, .lets_lanes_poll = true};
     machine_start(machine, &driver, script);
-    for (u32 i = 0; i < script->steps.count && !machine->faulted; i++) {
+    for (u32 i = 0; i < script->steps.count; i++) {
         const Step *step = &script->steps.items[i];
-        u32 position = wait_for(machine, step);
+        u32 position = wait_for(machine, script, step);
+        if (machine->faulted)
+            break;
         if (position == NO_INDEX)
             return gs_fail(err, GS_BAD_INPUT,
                            "the schedule does not fit this launch: at its step %u, thread %u cannot make its access %u",

@@ -3,8 +3,9 @@
  *     schedule := "any" | "seed" NUMBER | step {"," step}
  *     step     := THREAD "." ACCESS ["." ELEMENT] ["=" HEX] ["+"]
  *
- * A step is a thread's access to global or shared memory, both counted from 0. Accesses that no step names happen as
- * soon as they can. "=" gives the value read, and "+" marks a write that outlasts the later ones. */
+ * A step is a thread's access to global or shared memory, both counted from 0. Accesses that no step names happen when
+ * a step needs them, or after the last. "=" gives the value read, and "+" marks a write that outlasts the later ones.
+ */
 #pragma once
 
 #include "sim/explore/graph.h"

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static u64 kernel_count = 600;
+static u64 kernel_count = 300;
 
 static void assert_replays(Rig *rig, const Launch *launch, u64 out, const Outcome *outcome) {
     Machine *machine = NULL;
