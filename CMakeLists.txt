@@ -19,7 +19,10 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math
                     $<$<BOOL:${GPUSIM_WERROR}>:-Werror>)
 if(GPUSIM_SANITIZE)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=${GPUSIM_SANITIZE} -fno-sanitize-recover=all)
+  # GCC's fake stack, which finds uses after return, misaligns AVX-512 vectors.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:--param=asan-use-after-return=0>)
   add_link_options(-fsanitize=${GPUSIM_SANITIZE})
 endif()
 

@@ -114,6 +114,8 @@ GsStatus find_liveness(Body *body, GsError *err);
 /* Makes loops that wait on memory yield. Needs liveness. */
 void mark_polling_loops(Body *body, bool calls_may_poll);
 
+void line_up_before_storing_loops(Body *body);
+
 /* Zeroes registers that may be read before they are written, so that runs repeat. Needs liveness. */
 void define_all_registers(Body *body);
 

@@ -103,21 +103,14 @@ static bool is_block_barrier(const Emitter *emitter, const Node *node) {
 
 static Handler pick_handler(const Emitter *emitter, const Node *node, Op *op, OpDetail *detail) {
     static const Handler fixed[] = {
-        [NODE_STOP] = execute_stop,
-        [NODE_LANE] = execute_lane_function,
-        [NODE_STEP] = execute_step,
-        [NODE_WATCHED_STEP] = execute_watched_step,
-        [NODE_FENCE] = execute_fence,
-        [NODE_CLOCK] = execute_clock,
-        [NODE_BARRIER_RESULT] = execute_barrier_result,
-        [NODE_POLL] = execute_poll,
-        [NODE_CALL] = execute_call,
-        [NODE_JUMP] = execute_jump,
-        [NODE_BRANCH] = execute_branch,
-        [NODE_SWITCH] = execute_switch,
-        [NODE_RETURN] = execute_return,
-        [NODE_EXIT] = execute_exit,
-        [NODE_TRAP] = execute_trap,
+        [NODE_STOP] = execute_stop,       [NODE_LANE] = execute_lane_function,
+        [NODE_STEP] = execute_step,       [NODE_WATCHED_STEP] = execute_watched_step,
+        [NODE_LINE_UP] = execute_line_up, [NODE_FENCE] = execute_fence,
+        [NODE_CLOCK] = execute_clock,     [NODE_BARRIER_RESULT] = execute_barrier_result,
+        [NODE_POLL] = execute_poll,       [NODE_CALL] = execute_call,
+        [NODE_JUMP] = execute_jump,       [NODE_BRANCH] = execute_branch,
+        [NODE_SWITCH] = execute_switch,   [NODE_RETURN] = execute_return,
+        [NODE_EXIT] = execute_exit,       [NODE_TRAP] = execute_trap,
     };
     switch (node->kind) {
     case NODE_ALU: return emitter->kernel->level->alu[node->alu][alu_form(emitter->body, node)];

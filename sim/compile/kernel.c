@@ -27,6 +27,8 @@ static GsStatus compile_body(Body *body, bool calls_may_poll, GsError *err) {
     mark_polling_loops(body, calls_may_poll);
     GS_TRY(find_liveness(body, err));
     define_all_registers(body);
+    if (body->routine == kernel->routines && !kernel->observer)
+        line_up_before_storing_loops(body);
     simplify(body);
     bool optimises = !kernel->plain && body->routine == kernel->routines;
     if (optimises) {

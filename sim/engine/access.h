@@ -89,5 +89,8 @@ void site_look_up(Warp *warp, const Op *op, u64 address);
 /* For each request of an asynchronous copy that goes past L1, once its usual cost is counted. */
 void count_direct_copy(Warp *warp, const Op *op, const Request *request);
 
+/* Before the worker uses an allocation for anything but 32-bit sums. */
+void worker_stop_pooling(Worker *worker, const Allocation *allocation);
+
 /* Applies an atomic for each lane of the request, lowest first. Returns whether memory changed. */
 bool apply_atomic(const Warp *warp, const OpDetail *detail, u8 *regs, const Request *request);

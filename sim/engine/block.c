@@ -242,6 +242,11 @@ BlockState block_run(Block *block) {
         run_ready_warps(block);
         if (block->state != BLOCK_RUNNING)
             return block->state;
+        if (block->lined_up) {
+            block->ready = block->lined_up;
+            block->lined_up = 0;
+            continue;
+        }
         if (block->awaiting_turn) {
             block->paused = NULL;
             if (!block_take_turn(block))

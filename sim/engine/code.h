@@ -40,6 +40,7 @@ typedef enum {
     NODE_FORGET, /* marks a descriptor stale */
     NODE_STEP,   /* shows the next one to the observer */
     NODE_WATCHED_STEP,
+    NODE_LINE_UP, /* lets the block's other warps catch up */
     NODE_FENCE,
     NODE_CLOCK,
     NODE_BARRIER,

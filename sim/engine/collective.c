@@ -116,7 +116,7 @@ static bool hold_meeting(Warp *warp, const Op *op) {
     const OpDetail *detail = op_detail(warp, op);
     const Path *end = warp->paths + warp->path_count;
     Lanes gathered[MAX_WARP_OPERANDS], results[MAX_WARP_OPERANDS];
-    const Lanes *sources[MAX_WARP_OPERANDS];
+    const Lanes *sources[MAX_WARP_OPERANDS] = {gathered};
     memset(gathered, 0, MAX(detail->src_count, 1) * sizeof *gathered);
     u32 present = 0;
     for (const Path *path = warp->paths; path < end; path++) {

@@ -96,6 +96,12 @@ HANDLER(execute_watched_step) {
     CONTINUE_AT(op + 1, regs, warp);
 }
 
+HANDLER(execute_line_up) {
+    warp->block->lined_up |= 1U << warp->index;
+    warp->op = op + 1;
+    return NULL;
+}
+
 /* Blocks are ordered by their turns. This is for host threads that share memory with the kernel. */
 HANDLER(execute_fence) {
     if (op_detail(warp, op)->insn->access.scope == SCOPE_SYSTEM)

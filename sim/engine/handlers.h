@@ -15,6 +15,7 @@ HANDLER(execute_trap);
 HANDLER(execute_forget);
 HANDLER(execute_step);
 HANDLER(execute_watched_step);
+HANDLER(execute_line_up);
 HANDLER(execute_fence);
 HANDLER(execute_clock);
 

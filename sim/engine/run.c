@@ -159,8 +159,9 @@ static void work(void *context, u32 index) {
         if (worker->block->state == BLOCK_RUNNING || worker->block->state == BLOCK_PAUSED)
             block_run(worker->block);
         if (!retire_block(worker))
-            return;
+            break;
     }
+    worker_flush_sums(worker);
 }
 
 static u64 unfinished_tickets(const Run *run) {

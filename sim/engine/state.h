@@ -142,10 +142,10 @@ struct Block {
     bool changed;    /* or in any round since the run last looked */
     u32 warp_count, alive_count;
     u32 used_barriers;
-    u32 ready, alive, polling; /* a bit for each warp */
-    u32 without_local;         /* likewise: it has yet to get its local memory */
-    u32 yielded;               /* likewise */
-    u32 awaiting_turn;         /* likewise */
+    u32 ready, alive, polling;   /* a bit for each warp */
+    u32 without_local;           /* likewise: it has yet to get its local memory */
+    u32 yielded;                 /* likewise */
+    u32 lined_up, awaiting_turn; /* likewise */
     u32 poll_rounds;
     Warp *paused;
     Warp *warps;
@@ -160,6 +160,12 @@ struct Block {
     void *observed;
 };
 
+/* What a worker has yet to add to a word. */
+typedef struct {
+    u32 *word;
+    u32 amount;
+} PooledSum;
+
 /* One host thread's share of a run. */
 struct Worker {
     _Alignas(CACHE_LINE) _Atomic u64 oldest_ticket; /* of its unfinished blocks; UINT64_MAX if it has none */
@@ -173,6 +179,8 @@ struct Worker {
     Site *sites;
     SplitTally *splits; /* laid out like Block.split_warps */
     PatternTable patterns;
+    PooledSum *sums; /* NULL when there are none */
+    u64 not_pooled;  /* a bit for each allocation's id, modulo 64 */
     CopySource copy;
     VEC(Touch) touches;
     u32 distinct_touches;
@@ -243,7 +251,7 @@ ALWAYS_INLINE void slot_write(u8 *regs, Slot slot, u32 lane, u64 bits) {
 }
 
 ALWAYS_INLINE u64 sign_extended(u64 bits, u32 bytes) {
-    u32 unused = 64 - 8 * bytes;
+    u32 unused = (64 - 8 * bytes) % 64;
     return (u64)((s64)(bits << unused) >> unused);
 }
 
@@ -265,6 +273,9 @@ const Op *warp_pause(Warp *warp, const Op *op);
 const Op *warp_await_turn(Warp *warp, const Op *op);
 void warp_end(Warp *warp);
 Dim3 warp_thread(const Warp *warp, u32 lane);
+
+/* atomic.c */
+void worker_flush_sums(Worker *worker);
 
 /* barrier.c */
 bool warp_reach_barrier(Warp *warp);

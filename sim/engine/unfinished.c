@@ -32,9 +32,10 @@ static void add_block(Stops *stops, const Block *block) {
     FOR_EACH_BIT(index, block->alive) {
         const Warp *warp = &block->warps[index];
         bool running = block->state == BLOCK_PAUSED && block->paused == warp;
-        PathState state = running || (block->ready | block->yielded | block->awaiting_turn) >> index & 1
-                              ? PATH_READY
-                              : PATH_AT_BARRIER;
+        PathState state =
+            running || (block->ready | block->yielded | block->lined_up | block->awaiting_turn) >> index & 1
+                ? PATH_READY
+                : PATH_AT_BARRIER;
         if (warp->op)
             add_path(stops, warp, (Path){warp->op, warp->frame, warp->lanes, state});
         for (u32 i = warp->path_count; i-- > 0;)

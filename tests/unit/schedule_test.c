@@ -81,6 +81,19 @@ TEST(commuting_reductions_lose_nothing) {
     assert_int_equal(repeatable_result("", "red.global.add.u32 [%out], 1;", 3000, 64), 3000 * 64);
 }
 
+TEST(a_thread_reads_back_its_own_reductions) {
+    const char *body = OWN_WORD "red.global.add.u32 [%in], 1; red.global.add.u32 [%rd1], 5; ld.global.u32 %r1, [%rd1];"
+                                "add.u32 %r1, %r1, 1; st.global.u32 [%rd1], %r1;";
+    assert_int_equal(repeatable_result("", body, 500, 32), 6);
+}
+
+TEST(warps_that_repeat_one_sum_in_place_agree_as_on_the_hardware) {
+    const char *body =
+        "ld.global.u32 %r1, [%out]; mov.u32 %r2, 0;"
+        "L: add.u32 %r1, %r1, 2; st.global.u32 [%out], %r1; add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, 50; @%p1 bra L;";
+    assert_int_equal(repeatable_result("", body, 1, 256), 100);
+}
+
 TEST(a_seed_picks_another_order) {
     const char *body = "atom.global.add.u32 %r1, [%in], 1; " OWN_WORD "st.global.u32 [%rd1], %r1;";
     Trial plain = try_body((DeviceOptions){0}, "", body, 50, 64),
@@ -210,6 +223,8 @@ int main(void) {
         cmocka_unit_test(a_lock_works_within_a_warp_and_between_blocks),
         cmocka_unit_test(tickets_and_float_sums_repeat_for_any_number_of_host_threads),
         cmocka_unit_test(commuting_reductions_lose_nothing),
+        cmocka_unit_test(a_thread_reads_back_its_own_reductions),
+        cmocka_unit_test(warps_that_repeat_one_sum_in_place_agree_as_on_the_hardware),
         cmocka_unit_test(a_seed_picks_another_order),
         cmocka_unit_test(blocks_can_wait_for_later_ones_that_fit),
         cmocka_unit_test(waiting_for_a_block_that_cannot_start_is_a_deadlock),
