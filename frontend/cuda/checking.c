@@ -14,7 +14,7 @@ void checking_note_allocation(Allocation *allocation) {
 }
 
 void checking_note_submission(Task *task) {
-    if (session_checker(driver.session) && task->work.kind == WORK_TRANSFER)
+    if (session_checker(driver.session) && (task->work.kind == WORK_TRANSFER || task->work.kind == WORK_FREE))
         backtrace_capture(task->submitted = NEW(Backtrace));
 }
 
@@ -39,24 +39,33 @@ static u64 row_address(Region region, u64 y, u64 z) {
     return region.place == PLACE_MAPPED ? region_offset(region, (Extent){0, y, z}).address : 0;
 }
 
-void checking_note_transfer(Task *task) {
+static void check_transfer(Task *task, TransferKind kind, const Transfer *transfer) {
     Checker *checker = session_checker(driver.session);
-    const Transfer *transfer = &task->work.transfer;
     if (!checker || extent_is_empty(transfer->extent))
         return;
     checking_order_launch(task);
-    checker_begin_transfer(checker, transfer->pattern_bytes != 0, task->submitted, add_origin);
+    checker_begin_transfer(checker, kind, task->submitted, add_origin);
     task->submitted = NULL;
     for (u64 z = 0; z < transfer->extent.depth; z++)
         for (u64 y = 0; y < transfer->extent.height; y++)
             checker_transfer_row(checker, row_address(transfer->to, y, z),
-                                 transfer->pattern_bytes ? 0 : row_address(transfer->from, y, z),
-                                 transfer->extent.width);
+                                 kind == TRANSFER_COPY ? row_address(transfer->from, y, z) : 0, transfer->extent.width);
     Findings findings = {0};
     checker_end_transfer(checker, &findings);
     FOR_EACH(finding, &findings)
         finding_add_history(finding);
     session_add_findings(driver.session, NULL, &findings);
+}
+
+void checking_note_transfer(Task *task) {
+    const Transfer *transfer = &task->work.transfer;
+    check_transfer(task, transfer->pattern_bytes ? TRANSFER_MEMSET : TRANSFER_COPY, transfer);
+}
+
+void checking_note_free(Task *task, const Allocation *allocation) {
+    Transfer whole = {.to = {.address = allocation->address, .place = PLACE_MAPPED},
+                      .extent = {allocation->size, 1, 1}};
+    check_transfer(task, TRANSFER_FREE, &whole);
 }
 
 typedef struct {

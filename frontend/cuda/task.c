@@ -108,9 +108,10 @@ static CudaError choose(Task *task) {
     return cudaSuccess;
 }
 
-static CudaError free_memory(u64 address) {
+static CudaError free_memory(Task *task) {
     Allocation *allocation;
-    CUDA_TRY(allocation_find_to_free(address, FROM_MALLOC, &allocation));
+    CUDA_TRY(allocation_find_to_free(task->work.memory.address, FROM_MALLOC, &allocation));
+    checking_note_free(task, allocation);
     allocation_destroy(allocation);
     return cudaSuccess;
 }
@@ -128,7 +129,7 @@ static CudaError execute(Task *task) {
     switch (work->kind) {
     case WORK_TRANSFER: return transfer(task);
     case WORK_ALLOCATE: return allocation_revive(work->context, work->memory.address, work->memory.size);
-    case WORK_FREE: return free_memory(work->memory.address) ? cudaErrorIllegalAddress : cudaSuccess;
+    case WORK_FREE: return free_memory(task) ? cudaErrorIllegalAddress : cudaSuccess;
     case WORK_STAMP_EVENT: event_stamp(work->stamp.event, work->stamp.recording); return cudaSuccess;
     case WORK_CHOICE: return choose(task);
     default: return cudaSuccess;

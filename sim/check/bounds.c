@@ -57,21 +57,23 @@ static void describe(Finding *finding, const Visit *visit, u32 lane, u64 address
 }
 
 /* The compiler may widen a load beyond the elements that it uses, so only its first counts. */
-static __attribute__((noinline)) void check_lanes(const Visit *visit) {
+static __attribute__((noinline)) bool check_lanes(const Visit *visit) {
+    bool fits = true;
     const Pattern *pattern = visit->request->pattern;
     u32 element_bytes = op_detail(visit->warp, visit->op)->insn->access.element_bytes;
     FOR_EACH_BIT(lane, pattern->lanes) {
         u64 address = visit->request->address + pattern->offsets[lane];
         if (fits_some_array(visit, address, visit->plan->class.writes ? pattern->width : element_bytes))
             continue;
+        fits = false;
         Finding *finding =
             case_count(visit->block->operation, FINDING_OUT_OF_BOUNDS, line_of(visit->warp, visit->op), NULL, 0, 1);
         if (finding)
             describe(finding, visit, lane, address, element_bytes);
     }
+    return fits;
 }
 
-void bounds_check_access(const Visit *visit) {
-    if (!fits_some_array(visit, visit->request->address, visit->request->pattern->span))
-        check_lanes(visit);
+bool bounds_check_access(const Visit *visit) {
+    return fits_some_array(visit, visit->request->address, visit->request->pattern->span) || check_lanes(visit);
 }

@@ -72,6 +72,7 @@ static void block_started(void *self, Block *block) {
     own->shared->floor = own->phase = own->id;
     if (block->shared.size)
         definedness_reset(checker, &own->shared->defined, block->shared.size);
+    own->out_of_step = false;
     convergence_reset(own);
     if (operation->plan->audit)
         audit_start_block(own);
@@ -137,12 +138,24 @@ static const Op *step(void *self, Warp *warp, const Op *op) {
     return op;
 }
 
-/* A release covers the access itself, so the clock ticks only behind it. */
-static void check_strong_access(const Visit *visit) {
-    tick(visit->checker);
-    sync_strong_access(visit);
-    races_check_access(visit);
-    tick(visit->checker);
+/* A release covers the access itself, so the clock ticks behind it. */
+static void check_order(const Visit *visit, bool is_exempt) {
+    const Plan *plan = visit->block->operation->plan;
+    AccessClass class = visit->plan->class;
+    bool synchronises = class.strong && plan->releases;
+    if (UNLIKELY(class.observes) && !class.peeks && !class.writes && visit->shadow->allocation) {
+        MemoryKind kind = visit->shadow->allocation->kind;
+        visit->block->operation->polls = true;
+        visit->block->operation->polls_host |= kind == MEMORY_PINNED || kind == MEMORY_MANAGED;
+    }
+    if (synchronises) {
+        tick(visit->checker);
+        sync_strong_access(visit);
+    }
+    if (!is_exempt)
+        races_check_access(visit);
+    if (synchronises)
+        tick(visit->checker);
 }
 
 static void before_access(void *self, Warp *warp, const Op *op, const Request *request) {
@@ -162,13 +175,11 @@ static void before_access(void *self, Warp *warp, const Op *op, const Request *r
         visit.offset -= warp->shared.start;
     }
     AccessClass class = visit.plan->class;
-    if (visit.plan->arrays)
-        bounds_check_access(&visit);
-    if (visit.shadow && class.strong && plan->releases)
-        check_strong_access(&visit);
-    else if (visit.shadow)
-        races_check_access(&visit);
-    if (!visit.shadow || visit.shadow->defined.undefined || warp->watched)
+    bool reserved = request->space == SPACE_SHARED && request->address < plan->reserved_shared_end;
+    bool strays = visit.plan->arrays && !bounds_check_access(&visit) && !class.writes;
+    if (visit.shadow)
+        check_order(&visit, reserved);
+    if (!strays && !reserved && (!visit.shadow || visit.shadow->defined.undefined || warp->watched))
         defined_check_access(&visit);
     if (UNLIKELY(block->audit != NULL) && visit.shadow)
         audit_access(&visit);
@@ -260,9 +271,9 @@ void checker_audit_barriers(Checker *checker) {
     checker->audits_barriers = true;
 }
 
-void checker_begin_transfer(Checker *checker, bool is_memset, void *origin, AddOrigin add_origin) {
+void checker_begin_transfer(Checker *checker, TransferKind kind, void *origin, AddOrigin add_origin) {
     Operation *transfer = checker->transfer = history_begin(checker);
-    transfer->is_memset = is_memset;
+    transfer->kind = kind;
     transfer->origin = origin;
     transfer->add_origin = add_origin;
     history_add_stint(checker, transfer, transfer->start, 0);

@@ -33,8 +33,11 @@ typedef struct {
 /* Applies to the next launch or transfer. One that has no precedence comes after all the others. */
 void checker_set_precedence(Checker *checker, const Precedence *precedence);
 
-/* A transfer is a copy or a memset, in rows. `origin` comes from malloc and is taken over; it may be NULL. */
-void checker_begin_transfer(Checker *checker, bool is_memset, void *origin, AddOrigin add_origin);
+typedef enum { TRANSFER_COPY, TRANSFER_MEMSET, TRANSFER_FREE } TransferKind;
+
+/* A transfer goes in rows; a free in a stream counts as one that writes. `origin` comes from malloc and is taken over;
+ * it may be NULL. */
+void checker_begin_transfer(Checker *checker, TransferKind kind, void *origin, AddOrigin add_origin);
 
 /* An address that is in no allocation stands for the host's own memory, or for a memset's source. */
 void checker_transfer_row(Checker *checker, u64 to, u64 from, u64 bytes);

@@ -122,7 +122,7 @@ void convergence_arrive(Warp *warp, const Op *op, u32 number, u32 lanes) {
     *arrived = lanes | (gathering->warps >> warp->index & 1 ? *arrived : 0);
     gathering->complete |= (u32)(*arrived == warp->launched) << warp->index;
     gathering->warps |= 1U << warp->index;
-    if (op == gathering->op)
+    if (op == gathering->op || block->out_of_step)
         return;
     if (!is_syncthreads(op_detail(warp, op)->insn)) {
         gathering->mixed = true;
@@ -130,6 +130,7 @@ void convergence_arrive(Warp *warp, const Op *op, u32 number, u32 lanes) {
         gathering->op = op;
         gathering->thread = thread_of(warp, lowest_bit(lanes));
     } else {
+        gathering->diverged = true;
         report(FINDING_BARRIER_DIVERGENCE, first_waiter(block, gathering),
                (Stand){warp, op, lowest_bit(lanes), "waits at this barrier"}, bit_count(lanes),
                "threads of one block wait at different barriers, and each takes the other's for its own");
@@ -153,6 +154,7 @@ void convergence_pass_barrier(BlockCheck *block, u32 number) {
     u32 all = ALL_LANES >> (MAX_WARPS - block->block->warp_count);
     FOR_EACH_BIT(index, gathering->op && !gathering->mixed ? all & ~gathering->complete : 0)
         check_absent(block, gathering, index);
+    block->out_of_step |= gathering->diverged;
     convergence_reset(block);
 }
 
@@ -160,7 +162,7 @@ void convergence_reset(BlockCheck *block) {
     Gathering *gathering = &block->gatherings[0];
     gathering->op = NULL;
     gathering->warps = gathering->complete = 0;
-    gathering->mixed = false;
+    gathering->mixed = gathering->diverged = false;
 }
 
 static void report_mask(const Warp *warp, const Op *op, u32 lane, u32 mask, const char *fault, const char *fix) {

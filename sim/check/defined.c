@@ -96,7 +96,9 @@ void defined_copy(Checker *checker, Shadow *to, u64 to_offset, Shadow *from, u64
             report_copied(checker, states, bytes);
         return;
     }
-    if (!undefined) {
+    if (!undefined && bytes == to->size) {
+        definedness_free(&to->defined);
+    } else if (!undefined) {
         define_range(&to->defined, to_offset, bytes);
     } else if (ensure_states(checker, to)) {
         to->defined.undefined += undefined - count_undefined(to->defined.states + to_offset, bytes);
@@ -232,6 +234,8 @@ static bool is_result(const Visit *visit, const Origin *origin) {
 /* A byte with some defined bits, as in a bit field, counts as defined. */
 static void store_doubt(const Visit *visit, Definedness *memory, u32 lane, u32 element, Doubt doubt) {
     u32 bytes = op_detail(visit->warp, visit->op)->insn->access.element_bytes;
+    if (visit->plan->arrays & visit->block->operation->plan->printed_arrays)
+        return origin_report_use(visit->checker, doubt.origin, visit->warp, visit->op, lane, "is printed");
     if (is_result(visit, origin_at(visit->checker, doubt.origin)))
         return origin_report_use(visit->checker, doubt.origin, visit->warp, visit->op, lane,
                                  "is stored to global memory");

@@ -23,7 +23,7 @@ void heap_note_malloc(Checker *checker, Shadow *shadow, u64 offset, u64 size) {
     }
     for (u64 at = 0; at < round_up(size, HEAP_GRANULE) + HEAP_GRANULE; at += HEAP_GRANULE)
         shadow->granules[(offset + at) / HEAP_GRANULE] = at < size ? (u8)MIN(size - at, HEAP_GRANULE) : 0;
-    shadow_forget(shadow, offset, size);
+    shadow_forget(shadow, offset, size + HEAP_GRANULE);
     defined_forget(checker, shadow, offset, size);
 }
 

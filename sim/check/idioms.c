@@ -43,7 +43,18 @@ static bool leaves_loop(const Flow *flow, u32 index) {
     return false;
 }
 
-enum { DECIDES_BRANCH = 1, ENDS_LOOP = 2 };
+enum { DECIDES_BRANCH = 1, ENDS_LOOP = 2, MAY_DECIDE = 4 /* it leaves for a call, a return or the block's memory */ };
+
+static void mark_escapes(const Function *function, u8 *marks) {
+    add_marks(marks, function->results, function->result_count, MAY_DECIDE);
+    FOR_EACH_INSN(insn, function) {
+        add_marks(marks, &insn->guard, 1, MAY_DECIDE);
+        if (insn->opcode == OP_CALL)
+            add_marks(marks, insn->src, insn->src_count, MAY_DECIDE);
+        if (insn->opcode == OP_STORE && insn->access.space != SPACE_GLOBAL)
+            add_marks(marks, insn->src + 1, insn->src_count - 1, MAY_DECIDE);
+    }
+}
 
 static u8 *find_deciders(const Function *function) {
     u8 *marks = NEW_ARRAY(u8, function->reg_count);
@@ -52,6 +63,7 @@ static u8 *find_deciders(const Function *function) {
         add_marks(marks, &function->insns[flow.blocks[i].end - 1].guard, 1,
                   DECIDES_BRANCH | (leaves_loop(&flow, i) ? ENDS_LOOP : 0));
     flow_free(&flow);
+    mark_escapes(function, marks);
     for (bool changed = true; changed;) {
         changed = false;
         for (const Insn *insn = function->insns + function->insn_count; insn-- > function->insns;)
@@ -117,6 +129,18 @@ void find_volatile_roles(const Function *function, OpPlan *insns) {
     }
     free(dependents);
     store_free(&uses);
+}
+
+/* A slot in a queue, say, which tells its thread nothing about who came before. */
+void find_peeking_atomics(const Function *function, OpPlan *insns) {
+    u8 *deciders = NULL;
+    FOR_EACH_INSN(insn, function) {
+        if (insn->opcode != OP_ATOMIC)
+            continue;
+        deciders = deciders ? deciders : find_deciders(function);
+        insns[insn - function->insns].class.peeks = !marks_of(deciders, insn->dst, insn->dst_count);
+    }
+    free(deciders);
 }
 
 static bool are_adjacent_parts(const Insn *a, const Insn *b) {

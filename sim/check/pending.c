@@ -40,8 +40,12 @@ ALWAYS_INLINE void enter_range(Shadow *shadow, Stamp *plane, u64 start, u64 end,
 static void enter(Shadow *shadow, const Pending *entry) {
     const Stint *stint = history_stint(shadow->checker, stamp_time(entry->stamp));
     const Operation *operation = stint->operation;
-    Actor actor = {operation, stint->block_id, stint->start, operation->plan ? entry->extent >> SHAPE_BITS : 0,
-                   stamp_class(operation, entry->stamp)};
+    Actor actor = {operation,
+                   stint->block_id,
+                   stint->start,
+                   operation->plan ? entry->extent >> SHAPE_BITS : 0,
+                   stamp_class(operation, entry->stamp),
+                   operation->ended || stint != &VEC_LAST(&shadow->checker->stints)};
     Stamp *plane = shadow_plane(shadow, is_plain_write(actor.class) ? PLANE_WRITES : PLANE_OTHERS);
     if (!plane)
         return;

@@ -50,7 +50,7 @@ static void plan_ops(Plan *plan, const Kernel *kernel, OpPlan **insns) {
         op->class = class_of(plan, detail, op->class);
         op->site = site_for(plan, &numbers, (AccessSite){op->class, detail->insn->line});
         plan->guards |= op->class.guarded;
-        plan->observes |= op->class.observes;
+        plan->observes |= op->class.observes && !op->class.peeks;
     }
     store_free(&numbers);
 }
@@ -70,11 +70,15 @@ Plan *plan_create(const Kernel *kernel) {
     const Program *program = kernel->program;
     Plan *plan = NEW(Plan);
     copy_names(plan, program);
+    for (u32 i = 0; i < program->shared_variable_count; i++)
+        if (program->shared_variables[i].offset == 0)
+            plan->reserved_shared_end = program->shared_variables[i].size;
     Arena scratch = {0};
     OpPlan **insns = ARENA_ARRAY(&scratch, OpPlan *, program->function_count);
     for (u32 i = 0; i < program->function_count; i++) {
         insns[i] = ARENA_ARRAY(&scratch, OpPlan, program->functions[i].insn_count);
         find_volatile_roles(&program->functions[i], insns[i]);
+        find_peeking_atomics(&program->functions[i], insns[i]);
         find_record_copies(&program->functions[i], insns[i]);
     }
     find_arrays(program, plan, insns);

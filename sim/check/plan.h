@@ -17,7 +17,7 @@ typedef union {
         u16 carries_data : 1; /* a volatile store, or a volatile load that decides no branch */
         u16 updates : 1;      /* a volatile store that follows from a volatile load which no loop waits on */
         u16 guarded : 1;      /* it carries data in a kernel that has fences to protect that data */
-        u16 peeks : 1;        /* a volatile load that no loop waits on */
+        u16 peeks : 1;        /* a volatile load that no loop waits on, or an atomic whose result decides nothing */
         u16 unused : 1;
     };
     u16 bits;
@@ -69,15 +69,17 @@ typedef struct {
     SourceLine *lines;
     VEC(AccessSite) sites;
     VEC(Array) arrays;
+    u64 printed_arrays; /* those that hold arguments of printf */
     const Op *first_op; /* only to number the others by */
     OpPlan *ops;
-    struct Audit *audit; /* NULL unless its barriers are being judged */
-    bool releases;       /* it has a fence, or an access that acquires or releases */
-    bool counts;         /* some barrier is for a stated number of threads */
-    bool syncs_warps;    /* lanes are ordered by more than block barriers */
-    bool guards;         /* some access is guarded */
-    bool observes;       /* some access does */
-    bool has_meetings;   /* barriers, or instructions with a member mask */
+    struct Audit *audit;     /* NULL unless its barriers are being judged */
+    u32 reserved_shared_end; /* below it, CUDA's library keeps state by rules of its own */
+    bool releases;           /* it has a fence, or an access that acquires or releases */
+    bool counts;             /* some barrier is for a stated number of threads */
+    bool syncs_warps;        /* lanes are ordered by more than block barriers */
+    bool guards;             /* some access is guarded */
+    bool observes;           /* some access does, and not by peeking */
+    bool has_meetings;       /* barriers, or instructions with a member mask */
 } Plan;
 
 Plan *plan_create(const Kernel *kernel);
@@ -100,6 +102,7 @@ static inline bool is_register_operand(const Operand *operand) {
 
 /* These fill in the plans of one function's instructions. */
 void find_volatile_roles(const Function *function, OpPlan *insns);
+void find_peeking_atomics(const Function *function, OpPlan *insns);
 void find_record_copies(const Function *function, OpPlan *insns);
 
 /* Likewise for all functions, and Plan.arrays. */

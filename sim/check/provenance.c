@@ -1,6 +1,8 @@
 /* Works out which shared or local arrays each pointer may have come from. Where it can't be sure, it names none. */
 #include "sim/check/plan.h"
 
+#include "sim/services/print.h"
+
 #include <string.h>
 
 /* A register's sources are a set of Plan.arrays, which is empty for a number. */
@@ -139,6 +141,8 @@ static void bound_accesses(const Tracer *tracer, u32 index, OpPlan *insns) {
     const Function *function = &tracer->program->functions[index];
     for (u32 i = 0; i < function->insn_count; i++) {
         const Insn *insn = &function->insns[i];
+        if (insn->opcode == OP_WARP && insn->warp.fn == service_printf)
+            tracer->plan->printed_arrays |= sources_of(tracer->registers[index], &insn->src[1]);
         if (insn->opcode != OP_LOAD && insn->opcode != OP_STORE && insn->opcode != OP_ATOMIC)
             continue;
         u64 sources = insn->src[0].kind == OPERAND_IMMEDIATE ? tracer->named[index][i]

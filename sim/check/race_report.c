@@ -64,9 +64,12 @@ static void add_racer(Finding *finding, const Race *race, const Racer *racer, co
     const Stint *stint = racer->event.stint;
     const Operation *operation = stint->operation;
     const char *verb = access_verb(racer->class);
+    if (!operation->plan && operation->kind == TRANSFER_FREE)
+        return add_transfer_place(finding, operation, must_strdup("frees the memory"));
     if (!operation->plan)
         return add_transfer_place(
-            finding, operation, must_format("this %s %s %s", operation->is_memset ? "memset" : "copy", verb, element));
+            finding, operation,
+            must_format("this %s %s %s", operation->kind == TRANSFER_COPY ? "copy" : "memset", verb, element));
     bool apart = race->earlier.event.stint->operation != race->later.event.stint->operation;
     add_thread_place(finding, racer_line(racer), dim3_position(operation->grid, stint->block_number),
                      dim3_position(operation->block, racer->event.thread),
@@ -97,9 +100,12 @@ static void describe(Finding *finding, const Race *race) {
     const char *conflict = race->same_value                               ? "write the same value to"
                            : earlier->class.writes && later->class.writes ? "both write"
                                                                           : "read and write";
-    finding->message = must_format("%s %s %s%s: %s", explanations[cause].parties, conflict, element,
-                                   race->kind == FINDING_VOLATILE_RACE ? ", which volatile does not make safe" : "",
-                                   explanations[cause].reason);
+    if (race->kind == FINDING_USE_AFTER_FREE)
+        finding->message = must_strdup("memory is freed in one stream while another may still be using it");
+    else
+        finding->message = must_format("%s %s %s%s: %s", explanations[cause].parties, conflict, element,
+                                       race->kind == FINDING_VOLATILE_RACE ? ", which volatile does not make safe" : "",
+                                       explanations[cause].reason);
     finding->hint = fix_for(race, cause);
     finding->address = allocation ? address : 0;
 

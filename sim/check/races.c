@@ -47,7 +47,7 @@ static bool defeats_update(AccessClass update, AccessClass other, bool same_bloc
 static bool conflict(const Racer *a, const Racer *b, FindingKind *kind) {
     bool same_block = a->event.stint->block_id == b->event.stint->block_id;
     const Racer *in_kernel = a->event.stint->operation->plan ? a : b, *other = in_kernel == a ? b : a;
-    *kind = FINDING_DATA_RACE;
+    *kind = b->event.stint->operation->kind == TRANSFER_FREE ? FINDING_USE_AFTER_FREE : FINDING_DATA_RACE;
     if (!a->class.writes && !b->class.writes)
         return false;
     if (!other->event.stint->operation->plan && in_kernel->class.strong)
@@ -117,8 +117,17 @@ static bool stores_same_value(const Probe *probe, const Racer *earlier, u32 byte
     return true;
 }
 
+/* A kernel that stays and waits for flags may be ordered with other work by the host, whose accesses are not seen. */
+static bool host_may_order(const Operation *a, const Operation *b) {
+    const Operation *first = a->start < b->start ? a : b, *second = first == a ? b : a;
+    return a != b && (!first->ended || first->finish > second->start) &&
+           (first->polls_host || (first->polls && !second->plan));
+}
+
 /* Volatile accesses make no data race, so they are let off where they do no harm. */
 static bool is_harmless(const Race *race) {
+    if (host_may_order(race->earlier.event.stint->operation, race->later.event.stint->operation))
+        return true;
     if (race->kind != FINDING_VOLATILE_RACE)
         return false;
     return (race->same_value && !race->earlier.class.updates && !race->later.class.updates) ||
@@ -162,7 +171,7 @@ static __attribute__((noinline)) void examine_word(const Visit *visit, Stamp cel
 static __attribute__((noinline)) void replace_write(const Visit *visit, Stamp *cell, Stamp own) {
     const BlockCheck *block = visit->block;
     cell_remember(visit->shadow, cell, own,
-                  &(Actor){block->operation, block->id, block->since, block->phase, visit->plan->class});
+                  &(Actor){block->operation, block->id, block->since, block->phase, visit->plan->class, false});
 }
 
 /* Holds a request against one plane, and with `records` leaves its stamps there. */
@@ -188,6 +197,8 @@ ALWAYS_INLINE void scan(const Visit *visit, Stamp *plane, const Horizon *horizon
                 plane[word] = own;
             else if (records)
                 replace_write(visit, &plane[word], own);
+            else if (cell & STAMP_CROWD && is_plain_write(visit->plan->class))
+                cell_forget(visit->shadow, &plane[word], bytes);
         }
     }
 }

@@ -2,8 +2,14 @@
 
 #include <string.h>
 
-/* Once crowds have taken this much memory, they stay small. */
-enum { CROWD_BUDGET = 64 << 20, SMALL_CROWD = 3 };
+/* Once crowds have taken this much memory they stay small, and a shadow with a large share of it gets no more. */
+enum { CROWD_BUDGET = 64 << 20, LARGE_SHARE = 4 << 20, SMALL_CROWD = 3 };
+
+static u32 crowd_limit(const Shadow *shadow) {
+    if (shadow->checker->crowd_bytes <= CROWD_BUDGET)
+        return MAX_CROWD;
+    return shadow->crowd_bytes > LARGE_SHARE ? 1 : SMALL_CROWD;
+}
 
 static u64 plane_bytes(const Shadow *shadow) {
     return (shadow->size / WORD_BYTES + 1) * sizeof(Stamp);
@@ -83,13 +89,23 @@ void cell_assign(Shadow *shadow, Stamp *cell, const Members *members) {
     *cell = STAMP_CROWD | (uintptr_t)crowd;
 }
 
+void cell_forget(Shadow *shadow, Stamp *cell, u32 bytes) {
+    Members members;
+    cell_members(shadow, *cell, &members);
+    u32 kept = 0;
+    for (u32 i = 0; i < members.count; i++)
+        if (stamp_bytes(members.stamps[i]) & ~bytes)
+            members.stamps[kept++] = members.stamps[i] & ~((Stamp)bytes << BYTES_SHIFT);
+    members.count = kept;
+    cell_assign(shadow, cell, &members);
+}
+
 void shadow_forget(Shadow *shadow, u64 offset, u64 bytes) {
-    static const Members none;
     shadow_flush_for(shadow, offset, bytes, true);
     for (PlaneKind kind = 0; kind < PLANES; kind++)
         FOR_EACH_WORD(word, offset, shadow->planes[kind] ? offset + bytes : 0)
             if (shadow->planes[kind][word])
-                cell_assign(shadow, &shadow->planes[kind][word], &none);
+                cell_forget(shadow, &shadow->planes[kind][word], WHOLE_WORD);
 }
 
 u64 shadow_last_plain_write(const Shadow *shadow, u64 offset) {
@@ -123,11 +139,11 @@ static Kinship kinship(const Shadow *shadow, Stamp old, Stamp stamp, const Actor
     bool own_block = !stint || stint->block_id == actor->block_id;
     if (class.bits != actor->class.bits && (class.strong || actor->class.strong))
         return KIN_NONE;
-    if (class.observes && class.writes && (own_block || class.device_wide))
+    if (class.observes && !class.peeks && class.writes && (own_block || class.device_wide))
         return KIN_SUPERSEDED; /* the new update has observed it */
     if (operation != actor->operation)
         return operation_precedes(operation, actor->operation) ? KIN_SUPERSEDED : KIN_NONE;
-    if (!own_block)
+    if (!own_block || (actor->has_ended && !class.strong && ended_blocks_suffice(actor)))
         return ended_blocks_suffice(actor) ? KIN_SUFFICIENT : KIN_NONE;
     if (time < actor->phase || (!(old & STAMP_SPREAD) && (old & STAMP_THREAD) == (stamp & STAMP_THREAD)))
         return KIN_SUPERSEDED;
@@ -148,13 +164,12 @@ static bool merge_bytes(Stamp *old, Stamp stamp, u32 width) {
     return true;
 }
 
-/* A full crowd loses its oldest. Plain writes never fill one, as each has bytes of its own. */
+/* A full crowd loses its oldest. */
 static void append(const Shadow *shadow, Members *members, Stamp stamp, const Actor *actor) {
-    u32 limit = shadow->checker->crowd_bytes > CROWD_BUDGET ? SMALL_CROWD : MAX_CROWD;
     for (u32 i = members->count; i-- > 0 && stamp_time(members->stamps[i]) == stamp_time(stamp);)
         if (merge_bytes(&members->stamps[i], stamp, actor->class.width))
             return;
-    if (members->count >= limit && !is_plain_write(actor->class)) {
+    if (members->count >= crowd_limit(shadow)) {
         members->count--;
         memmove(members->stamps, members->stamps + 1, members->count * sizeof(Stamp));
     }
@@ -197,12 +212,11 @@ void cell_remember(Shadow *shadow, Stamp *cell, Stamp stamp, const Actor *actor)
 
 bool cell_is_saturated(const Shadow *shadow, Stamp cell, Stamp stamp, const Actor *actor) {
     if (!(cell & STAMP_CROWD))
-        return stamp_time(cell) >= actor->operation->start && stamp_time(cell) < actor->since &&
+        return stamp_time(cell) >= actor->operation->start && (stamp_time(cell) < actor->since || actor->has_ended) &&
                stamp_site(cell) == stamp_site(stamp) && !(stamp & ~cell & STAMP_BYTES) && ended_blocks_suffice(actor);
     const Stamp *crowd = crowd_of(cell);
-    u32 limit = shadow->checker->crowd_bytes > CROWD_BUDGET ? SMALL_CROWD : MAX_CROWD;
     Stamp last = crowd[crowd[0]];
-    return crowd[0] >= limit && !actor->class.strong && !actor->class.writes &&
+    return crowd[0] >= crowd_limit(shadow) && !actor->class.strong && !actor->class.writes &&
            stamp_time(crowd[1]) >= MAX(actor->operation->start, shadow->floor) &&
            (stamp_time(last) >= actor->phase || stamp_time(last) < actor->since) &&
            stamp_site(last) == stamp_site(stamp) && !(stamp & ~last & STAMP_BYTES);

@@ -73,6 +73,7 @@ typedef struct {
     const Operation *operation;
     u64 block_id, since, phase;
     AccessClass class;
+    bool has_ended; /* its block has, by the time that the access reaches its cell */
 } Actor;
 
 static inline Stamp stamp_make(u64 time, u32 site, u32 thread) {
@@ -142,6 +143,8 @@ Stamp *shadow_plane(Shadow *shadow, PlaneKind kind);
 /* Leaves out what is over. */
 void cell_members(const Shadow *shadow, Stamp cell, Members *members);
 void cell_assign(Shadow *shadow, Stamp *cell, const Members *members);
+
+void cell_forget(Shadow *shadow, Stamp *cell, u32 bytes);
 
 /* Adds an access, and drops those that it stands for. */
 void cell_remember(Shadow *shadow, Stamp *cell, Stamp stamp, const Actor *actor);

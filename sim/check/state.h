@@ -27,11 +27,12 @@ typedef struct Operation {
     u64 tick;
     VEC(u64) before;
     bool ended;
-    bool interleaved; /* some block made way for another before its end */
+    bool polls, polls_host; /* it has waited on global memory, and on such as the host can write */
+    bool interleaved;       /* some block made way for another before its end */
 
     const Plan *plan; /* NULL for a transfer */
     Dim3 grid, block;
-    bool is_memset;
+    TransferKind kind;
     void *origin;
     AddOrigin add_origin;
 
@@ -99,7 +100,8 @@ typedef struct {
     const Op *op; /* the __syncthreads at which `thread` came first */
     u32 thread;
     u32 warps, complete; /* that have come with any of their lanes, and with all */
-    bool mixed;          /* some came by another kind of barrier */
+    bool diverged;
+    bool mixed; /* some came by another kind of barrier */
 } Gathering;
 
 typedef struct Shadow Shadow;
@@ -111,6 +113,7 @@ typedef struct BlockCheck {
     u64 since; /* when its current stint did */
     u64 phase; /* when all its threads last synchronised */
     bool has_views;
+    bool out_of_step; /* its threads have waited at different barriers, which spoils all later ones */
     View view;
     Store channels;
     Shadow *shared;
@@ -205,8 +208,8 @@ void channels_free(Store *channels);
 void races_check_access(const Visit *visit);
 void races_check_row(Checker *checker, Shadow *shadow, u64 offset, u64 bytes, bool writes);
 
-/* bounds.c */
-void bounds_check_access(const Visit *visit);
+/* bounds.c. Returns whether all lanes are within bounds. */
+bool bounds_check_access(const Visit *visit);
 
 /* heap.c */
 u64 heap_granules_bytes(const Shadow *shadow);

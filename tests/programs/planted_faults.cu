@@ -66,6 +66,24 @@ KERNEL(atomic_then_plain_read) {
         a[blockIdx.x] = sum; // finds data-race
 }
 
+KERNEL(queue_length_read_early) {
+    __shared__ int length;
+    if (T == 0)
+        length = 0;
+    __syncthreads();
+    b[blockIdx.x * blockDim.x + atomicAdd(&length, 1)] = T;
+    if (T == blockDim.x - 1)
+        a[blockIdx.x] = length; // finds data-race
+}
+
+KERNEL(tile_of_two_warps) {
+    __shared__ int s[64];
+    auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+    s[T] = T;
+    tile.sync();
+    a[I] = tile.shfl(s[63 - T], 0);
+}
+
 KERNEL(last_block_resets_the_counter) {
     if (T)
         return;
@@ -208,6 +226,11 @@ KERNEL(unset_index) {
 KERNEL(unset_condition) {
     if (fresh[I] == 12345) // finds uninitialized-read: branch
         atomicAdd(a, 1);
+}
+
+KERNEL(unset_and_printed) {
+    if (I == 0)
+        printf("%d\n", fresh[0]); // finds uninitialized-read: printed
 }
 
 KERNEL(unset_halo) {
@@ -423,6 +446,12 @@ __global__ void count(int *total) {
     atomicAdd(total, 1);
 }
 
+__global__ void serve(volatile int *go, int *data) {
+    while (!*go) {}
+    __threadfence_system();
+    data[I]++;
+}
+
 const int BYTES = 4096;
 static int host[BYTES / sizeof(int)];
 
@@ -449,6 +478,13 @@ static void use_streams(int *a) {
     count<<<2, 64, 0, other>>>(a);
     cudaDeviceSynchronize();
 
+    pinned[0] = 0;
+    serve<<<2, 64, 0, one>>>(pinned, a);
+    fill<<<2, 64, 0, other>>>(a, 4);
+    cudaStreamSynchronize(other);
+    *(volatile int *)pinned = 1;
+    cudaDeviceSynchronize();
+
     fill_beside_a_copy<<<2, 64, 0, one>>>(a);
     cudaMemcpyAsync(pinned, a, 512, cudaMemcpyDeviceToHost, other); // finds data-race
     cudaDeviceSynchronize();
@@ -457,6 +493,16 @@ static void use_streams(int *a) {
     count<<<2, 64, 0, one>>>(a);
     count<<<2, 64, 0, other>>>(a);
     cudaDeviceSynchronize();
+
+    for (cudaStream_t user : {one, other}) {
+        int *scratch;
+        cudaMallocAsync(&scratch, BYTES, user);
+        fill<<<2, 64, 0, user>>>(scratch, 1);
+        if (user == one)
+            cudaFreeAsync(scratch, one);
+        else
+            cudaFreeAsync(scratch, one); // finds use-after-free
+    }
 }
 
 int main() {
@@ -469,7 +515,8 @@ int main() {
         unset_through_a_shuffle, unset_but_discarded, bit_fields, padding, overrun_in_a_call, underrun, local_overrun,
         heap_blocks, heap_overrun, heap_after_free, swapped_buffers,
         barrier_gone_round, barrier_in_both_branches, barrier_in_a_ragged_loop, early_return,
-        mask_names_absent_lanes, shuffle_from_an_exited_lane, partial_masks};
+        mask_names_absent_lanes, shuffle_from_an_exited_lane, partial_masks, queue_length_read_early,
+        tile_of_two_warps, unset_and_printed};
     int *a, *b, *fresh;
     cudaMalloc(&a, BYTES);
     cudaMalloc(&b, BYTES);
