@@ -81,11 +81,15 @@ static inline bool is_strong(const Node *node) {
     return node->kind == NODE_ATOMIC || node->insn->access.order != ORDER_WEAK;
 }
 
+static inline bool is_simple_access(const Node *node) {
+    const Access *access = &node->insn->access;
+    return access->element_bytes >= 4 && access->elements == 1 && !is_strong(node) &&
+           (access->space == SPACE_SHARED || access->space == SPACE_GLOBAL || access->space == SPACE_CONSTANT);
+}
+
 /* The commonest access, which has handlers of its own. */
 static inline bool is_word_access(const Node *node) {
-    const Access *access = &node->insn->access;
-    return access->element_bytes == 4 && access->elements == 1 && !is_strong(node) &&
-           (access->space == SPACE_SHARED || access->space == SPACE_GLOBAL);
+    return is_simple_access(node) && node->insn->access.element_bytes == 4;
 }
 
 static inline bool is_move(const Node *node) {

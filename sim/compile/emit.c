@@ -48,8 +48,9 @@ static u32 descriptor_offset(const Emitter *emitter, const Node *node) {
     return emitter->body->routine->descriptors_start + node->descriptor * (u32)sizeof(Descriptor);
 }
 
-static u8 access_variant(const Node *node, bool wide) {
-    if (!is_word_access(node))
+/* A uniform load has a quick way for 8 bytes too. */
+static u8 access_variant(const Node *node, bool wide, bool uniform) {
+    if (!(uniform ? is_simple_access(node) : is_word_access(node)))
         return ACCESS_ANY;
     u32 kind = node->kind == NODE_STORE ? ACCESS_STORE_WORD : node->batched ? ACCESS_LOAD_BATCH : ACCESS_LOAD_WORD;
     return kind + (wide ? WORD_WIDE : 0) + (node->insn->access.space == SPACE_SHARED ? WORD_SHARED : 0);
@@ -71,12 +72,13 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
     const MachineInsn *machine = &routine->machine[node->insn - routine->function->insns];
     op->banking = machine->banking;
     op->one_lane = machine->one_lane;
-    op->variant = emitter->kernel->observer ? ACCESS_ANY : access_variant(node, op->wide);
+    bool uniform = node->kind == NODE_LOAD && detail->dst[0].uniform;
+    op->variant = emitter->kernel->observer ? ACCESS_ANY : access_variant(node, op->wide, uniform);
     if (node->kind == NODE_STORE)
         op->dst = detail->src[ACCESS_DATA].offset;
     if (emitter->kernel->plain)
         return emitter->kernel->level->access_lane_by_lane;
-    if (node->kind == NODE_LOAD && detail->dst[0].uniform)
+    if (uniform)
         return emitter->kernel->level->load_uniform;
     return node->fresh ? emitter->kernel->level->describe_and_access : emitter->kernel->level->accesses[op->variant];
 }

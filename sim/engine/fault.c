@@ -90,10 +90,12 @@ static s64 offset_in(Object object, Space space, u64 address) {
 
 /* Such as "out[1000], 0 bytes past the end of out (4000 bytes at 0x7f00)". The caller frees it. */
 static char *describe_address(Object object, s64 offset, u32 width) {
-    char element[256] = "", relation[64];
+    char element[256], relation[64];
     bool is_identifier = object.name && !object.name[strcspn(object.name, " ")];
     if (is_identifier && offset % width == 0)
         snprintf(element, sizeof element, "%.200s[%" PRId64 "], ", object.name, offset / width);
+    else
+        snprintf(element, sizeof element, "address 0x%" PRIx64 ", ", object.start + (u64)offset);
     if (offset < 0)
         snprintf(relation, sizeof relation, "%" PRId64 " bytes before", -offset);
     else if ((u64)offset >= object.size)

@@ -311,8 +311,12 @@ WORD_FLAGS(X)
 static const Handler accesses[ACCESS_VARIANTS] = {[ACCESS_ANY] = access_any, WORD_FLAGS(X)};
 #undef X
 
+ALWAYS_INLINE u32 uniform_wavefronts(const Op *op, const Warp *warp) {
+    return groups_in_use(warp->lanes, 2 * shared_group_size(banked_width(op->banking, op->width)));
+}
+
 /* All lanes read one address into uniform registers. */
-static HANDLER(load_uniform) {
+OUT_OF_LINE HANDLER(load_any_uniform) {
     const OpDetail *detail = op_detail(warp, op);
     const Access *access = &detail->insn->access;
     u32 width = access_width(access), lane = lowest_bit(warp->lanes), bytes = access->element_bytes;
@@ -332,8 +336,26 @@ static HANDLER(load_uniform) {
     site->sectors += request.space == SPACE_GLOBAL;
     site->bursts += request.space == SPACE_GLOBAL;
     if (request.space == SPACE_SHARED)
-        site->wavefronts += groups_in_use(warp->lanes, 2 * shared_group_size(banked_width(op->banking, width)));
+        site->wavefronts += uniform_wavefronts(op, warp);
     return op + 1;
+}
+
+static HANDLER(load_uniform) {
+    Site *site = &warp->sites[op->index];
+    bool shared = op->variant & WORD_SHARED;
+    const Region *region = shared ? &warp->shared : &site->region;
+    u64 address = uniform_at(regs, op->c) + op->offset;
+    if (op->variant == ACCESS_ANY || address & (op->width - 1U) || !region_holds(*region, address, op->width))
+        return load_any_uniform(op, regs, warp);
+    const u8 *bytes = region->bytes + (address - region->start);
+    *(u64 *)(regs + op->dst) = op->width == sizeof(u32) ? *(const u32 *)bytes : *(const u64 *)bytes;
+    if (shared) {
+        site->wavefronts += uniform_wavefronts(op, warp);
+    } else {
+        site->sectors++;
+        site->bursts++;
+    }
+    CONTINUE_AT(op + 1, regs, warp);
 }
 
 const Level AT_LEVEL(level) = {
