@@ -138,6 +138,14 @@ static void shape_alone(const Analysis *analysis, u32 index) {
         shape_atomic(analysis, insn, analysis->addresses[index], machine);
 }
 
+static void regroup_loop(const Analysis *analysis, u32 branch) {
+    for (u32 i = analysis->function->insns[branch].target; i < branch; i++) {
+        const Insn *insn = &analysis->function->insns[i];
+        analysis->machine[i].regrouped = analysis->machine[i].requests && !analysis->condition[i] &&
+                                         insn->access.space == SPACE_GLOBAL && insn->opcode != OP_ATOMIC;
+    }
+}
+
 void shape_accesses(Analysis *analysis) {
     Merger *merger = ARENA_ARRAY(&analysis->scratch, Merger, 1);
     merger->analysis = analysis;
@@ -148,6 +156,8 @@ void shape_accesses(Analysis *analysis) {
             close_groups(merger);
         if (insn_is_access(insn))
             shape_alone(analysis, i);
+        if (analysis->machine[i].splits_tail && analysis->addresses[i].varies)
+            regroup_loop(analysis, i);
         if (analysis->dead[i])
             continue;
         if (insn_is_access(insn) && can_merge(insn))

@@ -103,7 +103,8 @@ static Sum result_of(const Finder *finder, const Insn *insn) {
         sources[i] = value_of(finder, insn->src[i]);
     if (insn->opcode == OP_ALU && insn->guard.kind == OPERAND_NONE)
         return computed(insn->alu, sources[0], sources[1], sources[2]);
-    bool fixed = insn->opcode == OP_LOAD && insn->access.space >= SPACE_CONSTANT && !sources[0].varies;
+    bool fixed = insn->opcode == OP_LOAD && !sources[0].varies && insn->access.order == ORDER_WEAK &&
+                 insn->access.space != SPACE_LOCAL && insn->access.space != SPACE_GENERIC;
     return (Sum){mix((u64)(insn - finder->analysis->function->insns), 1), .varies = !fixed};
 }
 
@@ -126,6 +127,8 @@ static void visit_all(Finder *finder) {
         if (insn_is_access(insn))
             analysis->addresses[i] =
                 plus(value_of(finder, insn->src[0]), (Sum){.constant = insn->access.offset, ALL_ZEROS});
+        if (insn->opcode == OP_BRANCH)
+            analysis->addresses[i] = value_of(finder, insn->guard);
         Sum value = insn->dst_count ? result_of(finder, insn) : (Sum){0};
         for (u32 k = 0; k < insn->dst_count; k++, value.unknown = mix(value.unknown, k))
             define(finder, insn->dst[k], value, i);

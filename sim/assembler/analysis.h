@@ -28,12 +28,8 @@ typedef struct {
     bool *dead;         /* for each instruction */
     bool *starts_block; /* of the machine code */
     u32 *condition;     /* equal for the instructions of such a block that the same lanes execute */
-    Sum *addresses;     /* of each access */
+    Sum *addresses;     /* of each access; for a branch, its guard */
 } Analysis;
-
-static inline bool insn_is_access(const Insn *insn) {
-    return insn->opcode == OP_LOAD || insn->opcode == OP_STORE || insn->opcode == OP_ATOMIC;
-}
 
 static inline bool is_used(const Analysis *analysis, Operand result) {
     return result.kind == OPERAND_REG && analysis->registers[result.value].uses;

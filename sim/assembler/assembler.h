@@ -35,8 +35,9 @@ typedef struct {
 
 typedef struct {
     Expansion code;
-    bool predicated; /* it lies in a short `if` that has lost its branches, or is one of these */
-    bool unrolled;   /* it closes a loop whose body is repeated UNROLL_FACTOR times */
+    bool predicated;  /* it lies in a short `if` that has lost its branches, or is one of these */
+    bool unrolled;    /* it closes a loop whose body is repeated UNROLL_FACTOR times */
+    bool splits_tail; /* and what is left over comes after it, as two iterations and one */
 
     /* Of an access. */
     u8 requests;     /* for each time that it is executed */
@@ -44,6 +45,7 @@ typedef struct {
     u8 banking;      /* a Banking */
     u8 width;        /* of each request, in bytes */
     bool one_lane;   /* an atomic for which the warp first combines its operands */
+    bool regrouped;  /* it is global, and in an unrolled loop that lanes may leave at different times */
     u32 merged_into; /* the instruction that makes its request, or NO_INDEX */
     u32 base;        /* equal for accesses whose addresses differ by a constant */
 } MachineInsn;
@@ -52,6 +54,10 @@ enum { UNROLL_FACTOR = 4 };
 
 /* One for each of the function's instructions. Takes time in proportion to their number. */
 MachineInsn *predict_machine_code(const Function *function, Arena *arena);
+
+static inline bool insn_is_access(const Insn *insn) {
+    return insn->opcode == OP_LOAD || insn->opcode == OP_STORE || insn->opcode == OP_ATOMIC;
+}
 
 /* The width that a banking serves, for an access that is `width` bytes wide as written. */
 static inline u32 banked_width(Banking banking, u32 width) {

@@ -4,7 +4,7 @@
 enum {
     MAX_PREDICATED = 8,       /* machine instructions that one branch may skip and still become predicates */
     MAX_PREDICATED_SPAN = 64, /* Insns that are looked at for it */
-    MAX_UNROLLED_BODY = 64,   /* machine instructions */
+    MAX_UNROLLED_BODY = 50,   /* machine instructions */
 };
 
 /* The first and the last branch that lead to an instruction; `last` is one past, and 0 if there is none. */
@@ -95,26 +95,32 @@ static bool adds_constant(const Insn *insn) {
     return insn && insn->opcode == OP_ALU && insn->alu == ALU_add_b32 && insn->src[1].kind == OPERAND_IMMEDIATE;
 }
 
-/* A small loop of one block, which counts in constant steps. */
-static bool is_unrolled(const Analysis *analysis, u32 branch) {
+/* The comparison that ends a small loop of one block which counts in constant steps; NULL for any other loop. */
+static const Insn *counting_test(const Analysis *analysis, u32 branch) {
     const Insn *last = &analysis->function->insns[branch], *first = &analysis->function->insns[last->target];
     u32 size = 0;
-    for (u32 i = branch; i > last->target && size <= MAX_UNROLLED_BODY; i--) {
-        if (analysis->starts_block[i])
-            return false;
+    for (u32 i = branch; i > last->target; i--) {
         size += analysis->machine[i - 1].code.count;
+        if (analysis->starts_block[i] || size > MAX_UNROLLED_BODY)
+            return NULL;
     }
-    const Insn *test = size <= MAX_UNROLLED_BODY ? writer(first, last, last->guard) : NULL;
-    return !(first->traits & TRAIT_KEEPS_LOOP) && test && test->src_count == 2 &&
-           (adds_constant(writer(first, last, test->src[0])) || adds_constant(writer(first, last, test->src[1])));
+    const Insn *test = writer(first, last, last->guard);
+    if (!test || test->opcode != OP_ALU || test->src_count != 2)
+        return NULL;
+    const Insn *left = writer(first, last, test->src[0]), *right = writer(first, last, test->src[1]);
+    return (left ? !right && adds_constant(left) : adds_constant(right)) ? test : NULL;
 }
 
 void shape_control(Analysis *analysis) {
     const Entries *entries = find_entries(analysis);
+    const Insn *insns = analysis->function->insns;
     predicate_branches(analysis, entries);
     find_blocks(analysis, entries);
     for (u32 i = 0; i < analysis->function->insn_count; i++) {
-        const Insn *insn = &analysis->function->insns[i];
-        analysis->machine[i].unrolled = insn->opcode == OP_BRANCH && insn->target < i && is_unrolled(analysis, i);
+        if (insns[i].opcode != OP_BRANCH || insns[i].target >= i || insns[insns[i].target].traits & TRAIT_KEEPS_LOOP)
+            continue;
+        const Insn *test = counting_test(analysis, i);
+        analysis->machine[i].unrolled = test != NULL;
+        analysis->machine[i].splits_tail = test && test->alu != ALU_setp_lt_u32 && test->alu != ALU_setp_le_u32;
     }
 }

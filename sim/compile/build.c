@@ -46,6 +46,10 @@ static InsnTallies *tallies_of(const Builder *builder, const Insn *insn) {
     return &builder->body->routine->tallies[insn - builder->function->insns];
 }
 
+static const MachineInsn *machine_of(const Builder *builder, const Insn *insn) {
+    return &builder->body->routine->machine[insn - builder->function->insns];
+}
+
 static void add(Builder *builder, Node node) {
     VEC_PUSH(&VEC_LAST(&builder->body->blocks).nodes, node);
 }
@@ -112,6 +116,12 @@ static void add_access(Builder *builder, NodeKind kind, const Insn *insn) {
     node.src[ADDRESS_INNER] = node.src[ADDRESS_OUTER] = body_immediate(body, REG_64, 0);
     operand_values(body, node.src + ACCESS_DATA, insn->src + 1, insn->src_count - 1);
     tallies_of(builder, insn)->site = body->kernel->site_count++;
+    if (machine_of(builder, insn)->regrouped) {
+        Node regroup = body_node(body, NODE_REGROUP, insn, 0, 1);
+        regroup.src[0] = node.src[ADDRESS_LANES];
+        tallies_of(builder, insn)->regrouping = body->kernel->regrouped_count++;
+        add(builder, regroup);
+    }
     add(builder, node);
 }
 
@@ -214,10 +224,21 @@ static void add_guarded(Builder *builder, const Insn *insn) {
     open_block(builder);
 }
 
+/* Where lanes meet behind an unrolled loop, the requests of their last iterations are known. */
+static void end_regrouping(Builder *builder, const Insn *closing) {
+    if (!machine_of(builder, closing)->unrolled || tallies_of(builder, closing)->reached == NO_INDEX)
+        return;
+    for (const Insn *insn = &builder->function->insns[closing->target]; insn < closing; insn++)
+        if (machine_of(builder, insn)->regrouped && tallies_of(builder, insn)->site != NO_INDEX)
+            add(builder, body_node(builder->body, NODE_REGROUP, insn, 0, 0));
+}
+
 static void add_flow_block(Builder *builder) {
     const FlowBlock *block = &builder->flow.blocks[builder->current];
     Kernel *kernel = builder->body->kernel;
     const Insn *last = &builder->function->insns[block->end - 1];
+    if (block->first)
+        end_regrouping(builder, &builder->function->insns[block->first - 1]);
     for (const Insn *insn = &builder->function->insns[block->first]; insn <= last; insn++) {
         tallies_of(builder, insn)->reached = builder->tally;
         (insn->guard.kind == OPERAND_NONE ? add_effect : add_guarded)(builder, insn);

@@ -83,6 +83,13 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
     return node->fresh ? emitter->kernel->level->describe_and_access : emitter->kernel->level->accesses[op->variant];
 }
 
+static Handler emit_regroup(const Emitter *emitter, const Node *node, Op *op) {
+    const Routine *routine = emitter->body->routine;
+    op->index = site_of(emitter, node);
+    op->descriptor = routine->tallies[node->insn - routine->function->insns].regrouping;
+    return emitter->kernel->level->regroup;
+}
+
 static void emit_targets(const Emitter *emitter, const BodyBlock *block, Op *op, OpDetail *detail) {
     const Node *node = &VEC_LAST(&block->nodes);
     const Op **targets = op->targets;
@@ -121,6 +128,7 @@ static Handler pick_handler(const Emitter *emitter, const Node *node, Op *op, Op
     case NODE_WARP: detail->ordered = node->insn->traits & TRAIT_ORDERED; return execute_warp_function;
     case NODE_BARRIER: return is_block_barrier(emitter, node) ? execute_block_barrier : execute_barrier;
     case NODE_FORGET: op->descriptor = descriptor_offset(emitter, node); return execute_forget;
+    case NODE_REGROUP: return emit_regroup(emitter, node, op);
     case NODE_LOAD:
     case NODE_STORE:
     case NODE_ATOMIC: return emit_access(emitter, node, op, detail);

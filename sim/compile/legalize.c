@@ -106,7 +106,7 @@ void legalize(Body *body) {
             }
             if (is_access(node))
                 legalize_access(&legalizer, node);
-            for (u32 i = 0; i < node->src_count && node->kind == NODE_WARP; i++)
+            for (u32 i = 0; i < node->src_count && (node->kind == NODE_WARP || node->kind == NODE_REGROUP); i++)
                 need_lanes(&legalizer, node->insn, &node->src[i]);
             VEC_PUSH(&legalizer.nodes, *node);
         }

@@ -7,7 +7,8 @@ void add_steps(Body *body, const Observer *observer) {
         Nodes nodes = {0};
         FOR_EACH(node, &block->nodes) {
             StepInterest interest = STEP_NEVER;
-            if (node->kind != NODE_ENTER && node->kind != NODE_FORGET && !in_prologue(body, node))
+            if (node->kind != NODE_ENTER && node->kind != NODE_FORGET && node->kind != NODE_REGROUP &&
+                !in_prologue(body, node))
                 interest = observer->wants_step(observer->self, node->kind, node->insn, node->tally != NO_INDEX);
             if (interest != STEP_NEVER)
                 VEC_PUSH(&nodes,

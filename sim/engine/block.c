@@ -70,6 +70,7 @@ void block_destroy(Block *block) {
     for (u32 index = 0; index < block->warp_count; index++) {
         free(block->warps[index].kernel_frame);
         free(block->warps[index].local);
+        free(block->warps[index].regroupings);
         free(block->warps[index].saved_uniforms);
     }
     findings_free(&block->fault);

@@ -37,8 +37,9 @@ typedef enum {
     NODE_LOAD,
     NODE_STORE,
     NODE_ATOMIC,
-    NODE_FORGET, /* marks a descriptor stale */
-    NODE_STEP,   /* shows the next one to the observer */
+    NODE_FORGET,  /* marks a descriptor stale */
+    NODE_REGROUP, /* corrects the counts of an access in an unrolled loop */
+    NODE_STEP,    /* shows the next one to the observer */
     NODE_WATCHED_STEP,
     NODE_LINE_UP, /* lets the block's other warps catch up */
     NODE_FENCE,
@@ -131,9 +132,10 @@ typedef struct {
 
 /* Instructions are counted by the stretch: each control operation adds its warp and lanes to one tally. */
 typedef struct {
-    u32 reached;  /* the tally of lanes that got here, or NO_INDEX in dead code */
-    u32 executed; /* that of lanes whose guard let them through */
-    u32 site;     /* an access's site or a conditional branch's number, or NO_INDEX */
+    u32 reached;    /* the tally of lanes that got here, or NO_INDEX in dead code */
+    u32 executed;   /* that of lanes whose guard let them through */
+    u32 site;       /* an access's site or a conditional branch's number, or NO_INDEX */
+    u32 regrouping; /* its number among the accesses that are regrouped */
 } InsnTallies;
 
 /* A frame holds uniform registers, then predicates and presets, then descriptors, then lane registers. */
@@ -160,7 +162,7 @@ typedef struct {
     const Handler (*alu)[ALU_FORMS];
     const Handler *accesses;
     void (*copy_lanes)(void *to, const void *from, Slot source, u32 lanes);
-    Handler describe_and_access, access_lane_by_lane, load_uniform, spread32, spread64;
+    Handler describe_and_access, access_lane_by_lane, load_uniform, regroup, spread32, spread64;
 } Level;
 
 struct Kernel {
@@ -169,7 +171,7 @@ struct Kernel {
     Routine *routines; /* one for each function */
     Op *ops;
     OpDetail *details; /* one for each op */
-    u32 op_count, tally_count, site_count;
+    u32 op_count, tally_count, site_count, regrouped_count;
     VEC(const Insn *) branches; /* by number; 0 stands for those that the program didn't write */
     bool ordered;               /* some operation waits for its block's turn */
     bool plain;

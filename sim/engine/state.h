@@ -63,6 +63,7 @@ typedef struct {
     Allocation *allocation;
     u16 misses, skips; /* how often its patterns were new of late, and requests to serve before looking again */
     u64 global_collisions, shared_collisions;
+    u64 more_requests;              /* in the machine code, when its loop is unrolled */
     Tally generic[SPACE_PARAM + 1]; /* where a generic access led; other requests follow from the tallies */
 } Site;
 
@@ -110,6 +111,7 @@ struct Warp {
 
     u8 *local; /* word w of lane l is word w * 32 + l */
     u32 local_capacity;
+    struct Regrouping *regroupings;
     u8 *saved_uniforms; /* of each loose path, by its lowest lane */
     _Alignas(CACHE_LINE) Lanes scratch;
     Path paths[WARP_SIZE]; /* the one to run first comes last */

@@ -55,6 +55,7 @@ static void add_tally(Tally *sum, Tally more) {
 
 static void add_site(Site *sum, const Site *more) {
     sum->sectors += more->sectors;
+    sum->more_requests += more->more_requests;
     sum->bursts += more->bursts;
     sum->wavefronts += more->wavefronts;
     sum->conflicts += more->conflicts;
@@ -89,7 +90,7 @@ static void count_access(Counters *line, const Insn *insn, const MachineInsn *ma
         by_space[space] = space == insn->access.space ? executed : site->generic[space];
     u64 global_bytes = by_space[SPACE_GLOBAL].lanes * access_width(&insn->access);
     u64 sectors = site->sectors * machine->requests;
-    by_space[SPACE_GLOBAL].runs *= machine->requests;
+    by_space[SPACE_GLOBAL].runs = by_space[SPACE_GLOBAL].runs * machine->requests + site->more_requests;
     by_space[SPACE_SHARED].runs *= machine->requests;
     line->shared_wavefronts += site->wavefronts * machine->passes;
     line->shared_bank_conflicts += site->conflicts * machine->passes;

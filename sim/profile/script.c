@@ -1,7 +1,5 @@
 #include "sim/profile/script.h"
 
-#include "sim/flow.h"
-
 enum { PROLOGUE_INSTRUCTIONS = 2 }; /* they load the stack pointer and a descriptor of global memory */
 
 typedef struct {
@@ -154,8 +152,7 @@ static void add_routine(Builder *builder, const Routine *routine) {
             continue;
         if (issuing == NO_INDEX || !routine->machine[i].predicated || !routine->machine[i - 1].predicated)
             issuing = tallies.reached;
-        if (tallies.site != NO_INDEX && function->insns[i].unit == UNIT_MEMORY &&
-            !insn_transfers_control(&function->insns[i]))
+        if (tallies.site != NO_INDEX && insn_is_access(&function->insns[i]))
             builder->script.sites[tallies.site] = &routine->machine[i];
         add_insn(builder, i, unrolled[i] && moves_loop_on(builder, &function->insns[i]) ? 1.0F / UNROLL_FACTOR : 1,
                  issuing);

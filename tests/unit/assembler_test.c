@@ -88,6 +88,36 @@ TEST(shared_atomics_take_the_hardwares_wavefronts) {
             assert_int_equal(count(groups[k], 4, cases[i].body).shared_wavefronts, cases[i].wavefronts[k]);
 }
 
+/* `trips` sets %r11. In each iteration, a lane reads from the next sector. */
+static Counters count_ragged_loop(const char *pragma, const char *trips, u32 lane_stride) {
+    char *body =
+        must_format("%s mul.wide.u32 %%rd1, %%t, %u; add.u64 %%rd1, %%in, %%rd1; mov.u32 %%r8, 0;"
+                    "again: %s ld.global.u32 %%r5, [%%rd1]; add.u32 %%r4, %%r4, %%r5; add.u64 %%rd1, %%rd1, 32;"
+                    "add.u32 %%r8, %%r8, 1; setp.lt.s32 %%p1, %%r8, %%r11; @%%p1 bra again; %s",
+                    trips, lane_stride, pragma, USE);
+    Counters total = count(1, 0, body);
+    free(body);
+    return total;
+}
+
+TEST(lanes_make_their_last_iterations_of_an_unrolled_loop_together) {
+    static const struct {
+        u32 few, many, requests, sectors; /* the trips of lanes below 8, and of the others */
+    } cases[] = {{8, 8, 8, 8}, {7, 7, 7, 7}, {7, 8, 11, 11}, {1, 5, 5, 6}, {2, 7, 7, 9}, {3, 4, 7, 7}, {1, 2, 3, 3}};
+    for (u32 i = 0; i < COUNT_OF(cases); i++) {
+        char *trips =
+            must_format("setp.lt.u32 %%p2, %%t, 8; selp.u32 %%r11, %u, %u, %%p2;", cases[i].few, cases[i].many);
+        Counters unrolled = count_ragged_loop("", trips, 0),
+                 kept = count_ragged_loop(".pragma \"nounroll\";", trips, 0);
+        assert_int_equal(unrolled.global_load_requests, cases[i].requests);
+        assert_int_equal(unrolled.global_load_sectors, cases[i].sectors);
+        assert_int_equal(kept.global_load_requests, cases[i].many);
+        assert_int_equal(unrolled.warp_instructions, kept.warp_instructions);
+        assert_int_equal(count_ragged_loop("", trips, 1024).global_load_sectors, kept.global_thread_loads);
+        free(trips);
+    }
+}
+
 TEST(a_copy_past_l1_costs_by_how_its_addresses_line_up) {
     static const struct {
         u32 lanes_per_row, shared_pitch, sectors, wavefronts;
@@ -112,6 +142,7 @@ int main(void) {
         cmocka_unit_test(a_pointer_keeps_the_alignment_of_its_steps_round_a_loop),
         cmocka_unit_test(merged_and_dead_loads_still_count_as_written),
         cmocka_unit_test(shared_atomics_take_the_hardwares_wavefronts),
+        cmocka_unit_test(lanes_make_their_last_iterations_of_an_unrolled_loop_together),
         cmocka_unit_test(a_copy_past_l1_costs_by_how_its_addresses_line_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,15 +29,15 @@ ALWAYS_INLINE u32 first_in_piece(const u32 nearest[WARP_SIZE], u32 piece_bytes) 
 }
 
 /* The addresses of `lanes`; the others repeat one of them. */
-ALWAYS_INLINE void place(u32 addresses[WARP_SIZE], const Pattern *pattern, u32 phase, u32 lanes) {
-    u32 filler = pattern->offsets[lowest_bit(lanes)];
+ALWAYS_INLINE void place(u32 addresses[WARP_SIZE], const u32 offsets[WARP_SIZE], u32 phase, u32 lanes) {
+    u32 filler = offsets[lowest_bit(lanes)];
     FOR_EACH_LANE(lane)
-    addresses[lane] = phase + (filler ^ ((filler ^ pattern->offsets[lane]) & -(u32)has_lane(lanes, lane)));
+    addresses[lane] = phase + (filler ^ ((filler ^ offsets[lane]) & -(u32)has_lane(lanes, lane)));
 }
 
 GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes) {
     u32 addresses[WARP_SIZE], nearest[WARP_SIZE];
-    place(addresses, pattern, phase, ALL_LANES);
+    place(addresses, pattern->offsets, phase, ALL_LANES);
     find_nearest(nearest, addresses);
     pattern->collisions = (u8)(bit_count(pattern->lanes) - bit_count(first_in_piece(nearest, 1)));
     return *global_cost_memo(pattern, phase) =
@@ -49,7 +49,7 @@ u32 count_atomic_sectors(const Pattern *pattern, u32 phase) {
     if (pattern->span == pattern->width)
         return bit_count(pattern->lanes);
     u32 addresses[WARP_SIZE], turns[WARP_SIZE] = {0}, nearest[WARP_SIZE];
-    place(addresses, pattern, phase, ALL_LANES);
+    place(addresses, pattern->offsets, phase, ALL_LANES);
     FOR_EACH_BIT(earlier, pattern->lanes) {
         u32 address = addresses[earlier];
         FOR_EACH_LANE(lane)
@@ -62,13 +62,20 @@ u32 count_atomic_sectors(const Pattern *pattern, u32 phase) {
     return bit_count(first_in_piece(nearest, 1));
 }
 
+u32 count_sectors(const u32 addresses[WARP_SIZE], u32 lanes) {
+    u32 placed[WARP_SIZE], nearest[WARP_SIZE];
+    place(placed, addresses, 0, lanes);
+    find_nearest(nearest, placed);
+    return bit_count(first_in_piece(nearest, SECTOR_BYTES));
+}
+
 /* The most words that these lanes want from one bank. Lanes that want the same count once if they `share`. */
 static u32 busiest_bank(const Pattern *pattern, u32 phase, u32 lanes, bool share, u8 *collisions) {
     typedef u8 PerBank __attribute__((vector_size(BANK_COUNT)));
     static const PerBank numbers = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                                     16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
     u32 addresses[WARP_SIZE], nearest[WARP_SIZE], banks[WARP_SIZE];
-    place(addresses, pattern, phase, lanes);
+    place(addresses, pattern->offsets, phase, lanes);
     u32 used = 0;
     FOR_EACH_LANE(lane)
     used |= 1U << addresses[lane] / BANK_BYTES % BANK_COUNT;

@@ -19,6 +19,8 @@
 #define find_global_cost AT_LEVEL(find_global_cost)
 #define count_atomic_sectors AT_LEVEL(count_atomic_sectors)
 #define find_shared_cost AT_LEVEL(find_shared_cost)
+#define count_sectors AT_LEVEL(count_sectors)
+#define execute_regroup AT_LEVEL(execute_regroup)
 #define load_request AT_LEVEL(load_request)
 #define store_request AT_LEVEL(store_request)
 
@@ -42,9 +44,13 @@ bool spread_request(const Op *op, const u8 *regs, const Warp *warp, Region regio
 bool describe_lanes(const Op *op, const u8 *regs, Warp *warp, Descriptor *descriptor);
 bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes, u32 width, u32 scale);
 
-/* cost.c: these also fill in the pattern's memo. */
+/* cost.c: the first two also fill in the pattern's memo. */
 GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes);
 SharedCost find_shared_cost(Pattern *pattern, u32 phase, Banking banking);
+u32 count_sectors(const u32 addresses[WARP_SIZE], u32 lanes);
+
+/* regroup.c */
+HANDLER(execute_regroup);
 
 /* Lanes that update one address take turns, and each turn asks for its sector again. */
 u32 count_atomic_sectors(const Pattern *pattern, u32 phase);

@@ -365,6 +365,7 @@ const Level AT_LEVEL(level) = {
     .describe_and_access = describe_and_access,
     .access_lane_by_lane = access_lane_by_lane,
     .load_uniform = load_uniform,
+    .regroup = execute_regroup,
     .spread32 = execute_spread32,
     .spread64 = execute_spread64,
 };
