@@ -31,6 +31,7 @@
 #define CACHE_PARAMETERS(X) \
     X(l1_bytes)             \
     X(sm_clusters)          \
+    X(cluster_run)          \
     X(merged_reads)         \
     X(store_buffer_lines)   \
     X(store_buffer_cycles)  \
@@ -72,6 +73,7 @@
     X(l2_read_bytes_per_cycle)                                    \
     X(l2_write_bytes_per_cycle)                                   \
     X(atomics_per_kilocycle)                                      \
+    X(float_atomics_per_kilocycle)                                \
     X(dram_bytes_per_cycle)
 
 enum { MAX_STORE_BUFFER_LINES = 64 };

@@ -66,7 +66,7 @@ void hierarchy_invalidate(Hierarchy *hierarchy, u32 sm) {
 }
 
 static u32 cluster_of(const Hierarchy *hierarchy, u32 sm) {
-    return sm % (u32)hierarchy->gpu->sm_clusters;
+    return sm / (u32)hierarchy->gpu->cluster_run % (u32)hierarchy->gpu->sm_clusters;
 }
 
 void hierarchy_reset(Hierarchy *hierarchy, u32 sm_count, u64 shared_bytes) {
@@ -76,7 +76,8 @@ void hierarchy_reset(Hierarchy *hierarchy, u32 sm_count, u64 shared_bytes) {
         hierarchy->sms[sm] = (SmMemory){.l1 = hierarchy->sms[sm].l1};
         hierarchy_invalidate(hierarchy, sm);
     }
-    memset(hierarchy->mergers, 0, MIN(sm_count, gpu->sm_clusters) * sizeof(Merger));
+    u64 clusters = MIN((sm_count + gpu->cluster_run - 1) / gpu->cluster_run, gpu->sm_clusters);
+    memset(hierarchy->mergers, 0, clusters * sizeof(Merger));
     l2_reset(&hierarchy->l2);
 }
 
@@ -91,7 +92,7 @@ static f64 read_through_merger(Hierarchy *hierarchy, Transfer *transfer, u32 num
     PendingRead *read = &hierarchy->mergers[cluster_of(hierarchy, transfer->sm)].reads[slot];
     f64 start = transfer_done(transfer, 0);
     if (read->number == number && read->sectors == sectors && read->sm != transfer->sm &&
-        read->readers < gpu->merged_reads && fabs(start - read->start) < read->answered - read->start) {
+        read->readers < gpu->merged_reads && fabs(start - read->start) < (f64)gpu->l2_latency / 2) {
         read->readers++;
         return MAX(read->answered, start + (f64)gpu->l2_latency);
     }
@@ -112,13 +113,13 @@ f64 hierarchy_load(Hierarchy *hierarchy, Transfer *transfer, LineUse use, bool p
     return MAX(line->arrival, transfer_done(transfer, hierarchy->gpu->l1_latency));
 }
 
-f64 hierarchy_update(Hierarchy *hierarchy, Transfer *transfer, LineUse use) {
+f64 hierarchy_update(Hierarchy *hierarchy, Transfer *transfer, LineUse use, bool is_float) {
     SmMemory *sm = &hierarchy->sms[transfer->sm];
     CacheLine *line = cache_find(&sm->l1, use.number);
     if (line)
         line->valid &= ~use.sectors;
     transfer_queue(transfer, &sm->writes, (use.passes + use.partial) * hierarchy->write_cycles);
-    return l2_update(&hierarchy->l2, transfer, use);
+    return l2_update(&hierarchy->l2, transfer, use, is_float);
 }
 
 /* Returns the sectors that are not already on their way. */

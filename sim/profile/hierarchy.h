@@ -17,7 +17,7 @@ void hierarchy_use_banks(Hierarchy *hierarchy, Transfer *transfer, u32 wavefront
 
 /* These two return when the answer arrives. */
 f64 hierarchy_load(Hierarchy *hierarchy, Transfer *transfer, LineUse use, bool past_l1);
-f64 hierarchy_update(Hierarchy *hierarchy, Transfer *transfer, LineUse use);
+f64 hierarchy_update(Hierarchy *hierarchy, Transfer *transfer, LineUse use, bool is_float);
 
 /* `mask` matters only if the use is partial. */
 void hierarchy_store(Hierarchy *hierarchy, Transfer *transfer, LineUse use, const ByteMask *mask, bool is_local);

@@ -115,9 +115,17 @@ f64 l2_read(L2 *l2, Transfer *transfer, u32 number, u32 sectors) {
     return fetch(l2, transfer, slice, use_line(l2, transfer, number), sectors, l2->gpu->l2_latency);
 }
 
-f64 l2_update(L2 *l2, Transfer *transfer, LineUse use) {
+/* Float sums at one address wait for each other, for longer than a pass takes. */
+static f64 update_cycles(const L2 *l2, Slice *slice, LineUse use, bool is_float) {
+    u32 dependent = use.passes - bit_count(use.sectors) + (slice->last_updated == use.number);
+    slice->last_updated = use.number;
+    f64 waiting = is_float ? dependent * 1000 / (f64)l2->gpu->float_atomics_per_kilocycle : 0;
+    return MAX(use.passes * l2->atomic_cycles, waiting);
+}
+
+f64 l2_update(L2 *l2, Transfer *transfer, LineUse use, bool is_float) {
     u32 slice = slice_of(l2, use.number);
-    transfer_queue(transfer, &l2->slices[slice].cache, use.passes * l2->atomic_cycles);
+    transfer_queue(transfer, &l2->slices[slice].cache, update_cycles(l2, &l2->slices[slice], use, is_float));
     CacheLine *line = use_line(l2, transfer, use.number);
     f64 answered = fetch(l2, transfer, slice, line, use.sectors, l2->gpu->atomic_latency);
     make_dirty(l2, transfer, line, use);

@@ -37,6 +37,7 @@ typedef struct {
 /* A share of the addresses, with the DRAM channel that holds them. */
 typedef struct {
     Server cache, channel;
+    u32 last_updated; /* the line of its last atomic */
 } Slice;
 
 typedef struct {
@@ -53,7 +54,7 @@ void l2_free(L2 *l2);
 
 /* These two return when the answer is back at the SM. */
 f64 l2_read(L2 *l2, Transfer *transfer, u32 number, u32 sectors);
-f64 l2_update(L2 *l2, Transfer *transfer, LineUse use);
+f64 l2_update(L2 *l2, Transfer *transfer, LineUse use, bool is_float);
 
 /* `sent` says how many sectors this adds to the traffic. `mask` matters only if the use is partial. */
 void l2_write(L2 *l2, Transfer *transfer, LineUse use, const ByteMask *mask, u32 sent);

@@ -1,6 +1,7 @@
 /* Which block goes where, and which warp goes on next. */
 #include "sim/profile/timeline.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -141,6 +142,7 @@ static void reach_barrier(Timeline *timeline, TimedWarp *warp, Event event) {
 static bool take_turn(Timeline *timeline, Sm *sm, bool patient) {
     TimedWarp *warp = sm->heap.items[0].warp;
     bool has_event = warp_has_event(warp);
+    assert(warp->step || !has_event || warp->events.items[warp->next].kind <= EVENT_BARRIER);
     if (warp->step || (has_event && warp->events.items[warp->next].kind != EVENT_BARRIER)) {
         warp_issue(timeline, warp);
         replace_first(sm, (Wakeup){warp->clock, warp});

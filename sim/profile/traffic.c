@@ -66,8 +66,9 @@ static f64 send_lines(Timeline *timeline, TimedWarp *warp, const Step *step, f64
             warp->next += use.partial ? MASK_EVENTS : 0;
             hierarchy_store(hierarchy, &transfer, use, &mask, request.kind == EVENT_LOCAL);
         } else {
-            answered = step->kind == STEP_ATOMIC ? hierarchy_update(hierarchy, &transfer, use)
-                                                 : hierarchy_load(hierarchy, &transfer, use, past_l1);
+            answered = step->kind == STEP_ATOMIC
+                           ? hierarchy_update(hierarchy, &transfer, use, step->insn->access.atomic == ATOMIC_FLOAT_ADD)
+                           : hierarchy_load(hierarchy, &transfer, use, past_l1);
         }
         done = MAX(done, answered);
     }

@@ -157,6 +157,7 @@ static json_t *compare_target(Request request) {
     GsError err;
     Pairing pairing = {&request, &simulation.report, .measured = json_array(), .launches = json_array()};
     request.session.explores_measured = true;
+    request.session.analysis = ANALYSIS_PROFILE;
     GsStatus status = simulation_run(&request, &simulation, &err);
     bool ran = status == GS_OK && !simulation.report.errors.count && !interruption();
     if (ran)
