@@ -42,7 +42,7 @@ static const Explanation explanations[] = {
 static Cause cause_of(const Race *race) {
     const Racer *earlier = &race->earlier, *later = &race->later;
     const Stint *first = earlier->event.stint, *second = later->event.stint;
-    if (!first->operation->plan || !second->operation->plan)
+    if (!first->operation->plan || !race->visit)
         return CAUSE_TRANSFER;
     if (race->kind == FINDING_DATA_RACE && earlier->class.strong && later->class.strong)
         return earlier->class.width == later->class.width ? CAUSE_SCOPE : CAUSE_WIDTHS;
@@ -92,7 +92,7 @@ static void describe(Finding *finding, const Race *race) {
     const Racer *earlier = &race->earlier, *later = &race->later;
     const Allocation *allocation = race->shadow->allocation;
     const Warp *warp = race->visit ? race->visit->warp : NULL;
-    u64 address = race->offset + (allocation ? allocation->address : warp->shared.start);
+    u64 address = race->offset + (allocation ? allocation->address : warp ? warp->shared.start : 0);
     u32 width = race->visit ? later->class.width : earlier->class.width;
     char *element = name_element(warp ? warp->block->worker->run : NULL, allocation,
                                  allocation ? SPACE_GLOBAL : SPACE_SHARED, address, width);

@@ -135,7 +135,7 @@ static inline u64 shadow_floor(const Shadow *shadow) {
 }
 
 Shadow *shadow_create(Checker *checker, const Allocation *allocation, u64 size);
-void shadow_destroy(void *shadow);
+void shadow_destroy(void *context); /* a Shadow */
 
 /* NULL, with the checker failed, if the host has no room for it. */
 Stamp *shadow_plane(Shadow *shadow, PlaneKind kind);
