@@ -170,7 +170,7 @@ static GsStatus set_schedule(Request *request, const char *value, GsError *err) 
 }
 
 /* An option without `apply` sets the field of Request at `offset`: a string if it takes a value, else a bool. */
-typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the order is that of the table's columns
+typedef struct {
     OptionGroup group;
     const char *name;
     const char *value_name; /* NULL if it takes no value */
