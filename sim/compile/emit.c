@@ -86,6 +86,8 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
 static Handler emit_regroup(const Emitter *emitter, const Node *node, Op *op) {
     const Routine *routine = emitter->body->routine;
     op->index = site_of(emitter, node);
+    op->wide = node->src_count;
+    op->offset = (u64)node->insn->access.offset;
     op->descriptor = routine->tallies[node->insn - routine->function->insns].regrouping;
     return emitter->kernel->level->regroup;
 }

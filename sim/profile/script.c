@@ -106,10 +106,11 @@ static void add_insn(Builder *builder, u32 index, f32 share, u32 issuing_tally) 
         return;
 
     Expansion code = machine->code;
+    f32 issue = (f32)code.count * share;
     Step step = {.kind = (u8)kind_of(insn, machine), .insn = insn, .machine = machine};
-    step.issue = issuing_tally == tally ? code.count * share : 0;
-    step.latency =
-        code.pipe_depth * builder->pipe_latency[code.pipe] + code.other_depth * builder->pipe_latency[PIPE_FAST];
+    step.issue = issuing_tally == tally ? issue : 0;
+    step.latency = (f32)code.pipe_depth * builder->pipe_latency[code.pipe] +
+                   (f32)code.other_depth * builder->pipe_latency[PIPE_FAST];
     step.latency = code.count ? step.latency : 0;
     for (u32 i = 0; i < STEP_SOURCES; i++)
         step.sources[i] = slot_of(builder, sources[i]);
@@ -117,10 +118,10 @@ static void add_insn(Builder *builder, u32 index, f32 share, u32 issuing_tally) 
     *builder->ends[tally]++ = step;
 
     Stretch *issuing = &builder->script.stretches[issuing_tally];
-    issuing->issue += code.count * share;
-    issuing->skipped += issuing_tally == tally ? 0 : code.count * share;
-    issuing->code_size += code.count;
-    builder->busy[issuing_tally][code.pipe] += code.on_pipe * share * builder->pipe_cycles[code.pipe];
+    issuing->issue += issue;
+    issuing->skipped += issuing_tally == tally ? 0 : issue;
+    issuing->code_size += (f32)code.count;
+    builder->busy[issuing_tally][code.pipe] += (f32)code.on_pipe * share * builder->pipe_cycles[code.pipe];
 }
 
 /* In an unrolled loop, what only moves it on is there once for all copies of the body. */

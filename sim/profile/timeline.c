@@ -11,6 +11,7 @@
 void timeline_start(Timeline *timeline, TimedLaunch launch) {
     const Gpu *gpu = launch.gpu;
     u32 sm_count = (u32)MIN(gpu->sm_count, launch.blocks);
+    assert(sm_count > 0);
     *timeline = (Timeline){.launch = launch, .sm_count = sm_count};
     timeline->sms = ARENA_ARRAY(&timeline->arena, Sm, sm_count);
     for (u32 i = 0; i < sm_count; i++)
@@ -49,6 +50,7 @@ TimedBlock *timeline_add_block(Timeline *timeline) {
     *block = (TimedBlock){.running = timeline->launch.warps_per_block};
     for (u32 i = 0; i < block->running; i++) {
         TimedWarp *warp = &block->warps[i];
+        assert(warp->ready);
         *warp = (TimedWarp){.ready = warp->ready, .events = warp->events, .index = (u8)i, .block = block};
         warp->events.count = 0;
         memset(warp->ready, 0, timeline->launch.script->slot_count * sizeof *warp->ready);

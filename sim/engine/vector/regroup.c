@@ -28,8 +28,8 @@ static void count_request(Site *site, const Iteration *iteration, u32 lanes, u64
 }
 
 static void defer(Iteration *tail, const Iteration *iteration, u32 lanes) {
-    FOR_EACH_LANE(lane)
-    tail->addresses[lane] = has_lane(lanes, lane) ? iteration->addresses[lane] : tail->addresses[lane];
+    FOR_EACH_BIT(lane, lanes)
+        tail->addresses[lane] = iteration->addresses[lane];
     tail->lanes |= lanes;
 }
 
@@ -62,32 +62,43 @@ static void leave_loop(Regrouping *state, Site *site) {
     state->ragged = false;
 }
 
-static Regrouping *state_of(const Op *op, Warp *warp) {
-    if (!warp->regroupings)
-        warp->regroupings = NEW_ARRAY(Regrouping, warp_kernel(warp)->regrouped_count);
-    return &warp->regroupings[op->descriptor];
+/* Only under a schedule that runs lanes one at a time. */
+ALWAYS_INLINE bool lanes_are_new(const Regrouping *state, u32 lanes) {
+    return state->count && lanes & ~state->recent[state->count - 1].lanes;
 }
 
-/* With a source, which is the access's address, it comes before the access. Without, it follows the loop. */
-HANDLER(execute_regroup) {
-    const OpDetail *detail = op_detail(warp, op);
-    Regrouping *state = state_of(op, warp);
+/* The end of the loop, its first use, or the last iteration of UNROLL_FACTOR with lanes gone. */
+static __attribute__((noinline)) HANDLER(regroup_slowly) {
+    if (!warp->regroupings)
+        warp->regroupings = NEW_ARRAY(Regrouping, warp_kernel(warp)->regrouped_count);
+    Regrouping *state = &warp->regroupings[op->descriptor];
     Site *site = &warp->sites[op->index];
-    if (!detail->src_count || (state->count && warp->lanes & ~state->recent[state->count - 1].lanes))
+    if (!op->wide || lanes_are_new(state, warp->lanes)) {
         leave_loop(state, site);
-    if (!detail->src_count)
-        return op + 1;
-    if (state->count == LEFT_OVER) {
-        if (state->recent[0].lanes != warp->lanes)
-            defer_leavers(state, site, warp->lanes);
+    } else if (state->count == LEFT_OVER) {
+        defer_leavers(state, site, warp->lanes);
         state->count = 0;
         return op + 1;
     }
-    Iteration *iteration = &state->recent[state->count++];
-    const u64 *addresses = (const u64 *)(regs + op->a);
-    u32 offset = (u32)detail->insn->access.offset;
-    FOR_EACH_LANE(lane)
-    iteration->addresses[lane] = (u32)addresses[lane] + offset;
-    iteration->lanes = warp->lanes;
-    return op + 1;
+    return op->wide ? execute_regroup(op, regs, warp) : op + 1;
+}
+
+/* A wide one has the access's address, and comes before it. The other follows the loop. */
+HANDLER(execute_regroup) {
+    if (UNLIKELY(!op->wide || !warp->regroupings))
+        return regroup_slowly(op, regs, warp);
+    Regrouping *state = &warp->regroupings[op->descriptor];
+    if (UNLIKELY(lanes_are_new(state, warp->lanes) ||
+                 (state->count == LEFT_OVER && state->recent[0].lanes != warp->lanes)))
+        return regroup_slowly(op, regs, warp);
+    if (state->count == LEFT_OVER) {
+        state->count = 0;
+    } else {
+        u32 addresses[WARP_SIZE];
+        FOR_EACH_LANE(lane)
+        addresses[lane] = (u32)(((const u64 *)(regs + op->a))[lane] + op->offset);
+        copy_words(state->recent[state->count].addresses, addresses);
+        state->recent[state->count++].lanes = warp->lanes;
+    }
+    CONTINUE_AT(op + 1, regs, warp);
 }
