@@ -71,7 +71,7 @@ static Sum scale_sum(Hoister *hoister, AluOp alu, Sum a, Sum factor) {
                  combine(hoister, alu, a.uniform, factor.uniform)};
 }
 
-static Sum regroup(Hoister *hoister, const Node *node) {
+static Sum as_sum(Hoister *hoister, const Node *node) {
     if (node->kind != NODE_ALU || node->src_count < 2)
         return (Sum){0};
     Sum a = sum_of(hoister, node->src[0]), b = sum_of(hoister, node->src[1]);
@@ -120,7 +120,7 @@ static bool visit(Hoister *hoister, Node *node, bool lanes_too) {
             return true;
         }
     }
-    Sum sum = hoister->sums[dst] = lanes_too ? regroup(hoister, node) : (Sum){0};
+    Sum sum = hoister->sums[dst] = lanes_too ? as_sum(hoister, node) : (Sum){0};
     if (sum.known && sum.lanes != ZERO && sum.uniform != ZERO)
         *node = body_alu(body, node->insn, ALU_add_b32, dst, (u32[]){sum.lanes, sum.uniform}, 2);
     return false;

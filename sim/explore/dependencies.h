@@ -2,9 +2,9 @@
  * read of its thread only if it does not depend on it. */
 #pragma once
 
+#include "sim/base/table.h"
 #include "sim/explore/order.h"
 #include "sim/explore/shapes.h"
-#include "sim/base/table.h"
 
 typedef struct {
     bool any;          /* whether the thread has had to do with such a value */

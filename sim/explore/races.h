@@ -4,8 +4,8 @@
  * warp's __syncwarp lies between them. That finds too many, which costs time but no outcome. */
 #pragma once
 
-#include "sim/explore/machine.h"
 #include "sim/base/table.h"
+#include "sim/explore/machine.h"
 
 typedef struct {
     Table page_numbers;

@@ -1,8 +1,8 @@
 /* Collects what executions show, each thing once. */
 #pragma once
 
-#include "sim/explore/machine.h"
 #include "sim/base/table.h"
+#include "sim/explore/machine.h"
 
 typedef struct {
     const ExploreOptions *options;
