@@ -251,6 +251,10 @@ static void code_record(Codec *codec, Record *record) {
     case RECORD_NOTE: TEXT(codec, record->note); break;
     case RECORD_ERROR: code_error(codec, &record->error); break;
     case RECORD_SOURCE: code_source(codec, &record->source); break;
+    case RECORD_CENSUS:
+        NUMBER(codec, record->census.kernel);
+        TEXT(codec, record->census.json);
+        break;
     default: codec->damaged = true;
     }
 }

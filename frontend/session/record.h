@@ -16,6 +16,7 @@ typedef enum {
     RECORD_SOURCE,
     RECORD_STUDY,       /* JSON text: members of the report that tell of one launch in detail */
     RECORD_PASSED_OVER, /* why a launch was not the one to study */
+    RECORD_CENSUS,      /* what one launch did to its arrays */
 } RecordKind;
 
 typedef struct {
@@ -62,6 +63,11 @@ typedef struct {
     u64 length;
 } SourceRecord;
 
+typedef struct {
+    u64 kernel;
+    const char *json;
+} CensusRecord;
+
 /* A record owns nothing. */
 typedef struct {
     RecordKind kind;
@@ -75,6 +81,7 @@ typedef struct {
         const char *note; /* also for the other records that are one text */
         GsError error;
         SourceRecord source;
+        CensusRecord census;
     };
 } Record;
 

@@ -185,6 +185,12 @@ static void add_study(Report *report, json_t *study) {
         report->study = study;
 }
 
+static void add_census(Report *report, CensusRecord census) {
+    KernelReport *kernel = find_kernel(report, census.kernel);
+    if (kernel && !kernel->census)
+        kernel->census = json_loads(census.json, 0, NULL);
+}
+
 static void add_source(Report *report, SourceRecord source) {
     void **slot = map_slot(&report->sources, source.file);
     if (*slot)
@@ -229,6 +235,7 @@ static void add_record(void *context, const Record *record) {
         break;
     case RECORD_NOTE: report_add_note(report, "%s", record->note); break;
     case RECORD_ERROR: report_add_error(report, &record->error); break;
+    case RECORD_CENSUS: add_census(report, record->census); break;
     case RECORD_SOURCE: add_source(report, record->source); break;
     }
 }
@@ -243,6 +250,7 @@ void report_free(Report *report) {
     FOR_EACH(entry, &report->kernels) {
         KernelReport *kernel = entry->value;
         map_free(&kernel->branches);
+        json_decref(kernel->census);
         map_free(&kernel->measured_splits);
     }
     map_free(&report->kernels);

@@ -34,6 +34,7 @@ typedef struct {
     Visits *visits; /* to each block of the outline */
     u64 measured_launches;
     Map measured_splits; /* PTX line to u64 */
+    json_t *census;      /* of one launch, when profiled; or NULL */
 } KernelReport;
 
 typedef struct {

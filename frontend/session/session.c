@@ -2,6 +2,7 @@
 
 #include "frontend/clock.h"
 #include "frontend/map.h"
+#include "frontend/session/array_census.h"
 #include "frontend/session/barrier_verdicts.h"
 #include "frontend/session/exploring.h"
 #include "frontend/session/journal.h"
@@ -23,6 +24,7 @@ typedef struct {
     u64 id;
     bool selected; /* by --kernel */
     Outline outline;
+    bool has_census;
 } KnownKernel;
 
 struct Session {
@@ -45,12 +47,13 @@ struct SessionLaunch {
     Session *session;
     Launch launch;
     const Program *program;
-    const KnownKernel *kernel;
+    KnownKernel *kernel;
     Run *run;
     Machine *machine; /* if the launch follows a schedule; it owns the run */
     WarpLog *log;     /* likewise, if a warp is followed */
     u64 number;       /* among the selected launches */
     MeasuredBranches measured;
+    ArrayCensus counted; /* its census is NULL in most launches */
     f64 started_at;
     bool announced, ended;
 };
@@ -150,7 +153,7 @@ static u64 kernel_id(const Program *program) {
     return id;
 }
 
-static const KnownKernel *introduce_kernel(Session *session, const Program *program) {
+static KnownKernel *introduce_kernel(Session *session, const Program *program) {
     u64 id = kernel_id(program);
     void **slot = map_slot_bytes(&session->kernels, &id, sizeof id);
     if (*slot)
@@ -234,12 +237,33 @@ static GsStatus start_study(Session *session, SessionLaunch *started, GsError *e
     return GS_OK;
 }
 
+/* Arrays differ from one launch to the next, so a kernel's are counted in one: its first, unless another is chosen. */
+static void start_census(Session *session, SessionLaunch *started) {
+    u32 chosen = session->options.launch;
+    if (!started->kernel->selected || (chosen ? chosen != started->number : started->kernel->has_census))
+        return;
+    started->kernel->has_census = true;
+    Subject subject = subject_of(session, &started->launch);
+    started->counted = array_census_start(&subject, &session->options.explore);
+    profiler_feed(started->run, started->counted.census);
+}
+
+static void report_census(SessionLaunch *launch) {
+    json_t *census = array_census_json(&launch->counted, &launch->launch, launch->number);
+    char *text = json_dumps(census, JSON_COMPACT);
+    journal_append(&launch->session->journal, &(Record){RECORD_CENSUS, .census = {launch->kernel->id, text}});
+    free(text);
+    json_decref(census);
+}
+
 static GsStatus start_run(SessionLaunch *started, GsError *err) {
     Session *session = started->session;
     started->number = session->selected_launches + 1;
     GsStatus status = is_the_subject(session, started)
                           ? start_study(session, started, err)
                           : run_start(session->device, &started->launch, &started->run, err);
+    if (status == GS_OK && session->profiler)
+        start_census(session, started);
     session->selected_launches += started->kernel->selected;
     return status;
 }
@@ -360,6 +384,8 @@ static void add_checks(SessionLaunch *launch) {
 void session_finish(SessionLaunch *launch) {
     if (launch->log)
         report_steps(launch);
+    if (launch->counted.census)
+        report_census(launch);
     const LaunchResult *result = session_result(launch);
     if (launch->session->checker)
         add_checks(launch);
@@ -378,6 +404,7 @@ void session_release(SessionLaunch *launch) {
         warp_log_destroy(launch->log);
     else
         run_destroy(launch->run);
+    census_destroy(launch->counted.census);
     VEC_FREE(&launch->measured);
     free(launch);
 }

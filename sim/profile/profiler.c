@@ -29,6 +29,7 @@ typedef struct {
     u64 stretches; /* written down so far */
     Footprint footprint;
     const Insn *sampling; /* the instruction whose texels the footprint is gathering, or NULL */
+    Census *census;       /* may be NULL */
 } Profile;
 
 typedef struct {
@@ -92,6 +93,8 @@ static void before_access(UNUSED void *self, Warp *warp, const Op *op, const Req
     const MachineInsn *machine = profile->script.sites[op->index];
     const Insn *insn = op_detail(warp, op)->insn;
     const Pattern *pattern = request->pattern;
+    if (profile->census)
+        census_count(profile->census, warp, op, request);
     if (!machine->code.count || insn->access.space == SPACE_PARAM || request->space == SPACE_PARAM)
         return;
     TimedWarp *timed = timed_warp(warp->block, warp->index);
@@ -252,6 +255,10 @@ Observer *profiler_create(const Gpu *gpu) {
                                     .barrier_reached = barrier_reached,
                                     .barrier_released = barrier_released};
     return &profiler->observer;
+}
+
+void profiler_feed(Run *run, Census *census) {
+    ((Profile *)run->observed)->census = census;
 }
 
 void profiler_destroy(Observer *observer) {

@@ -2,10 +2,14 @@
  * cache empty at the launch's start. */
 #pragma once
 
+#include "sim/census/count.h"
 #include "sim/observer.h"
 
 /* For Device.observer; the device's GPU must outlive it. */
 Observer *profiler_create(const Gpu *gpu);
+
+/* Shows a census the accesses of a profiled run that has yet to advance. */
+void profiler_feed(Run *run, Census *census);
 
 /* Once the device's runs are gone. Accepts NULL. */
 void profiler_destroy(Observer *observer);

@@ -35,8 +35,9 @@ static const Command commands[] = {
      SIMULATION_OPTIONS | OPTIONS_CHECK, command_check},
     {"profile", "TARGET [OPTION...] [-- ARGUMENT...]", "run, and estimate cache and DRAM traffic, time and stalls",
      "Runs TARGET as 'gpusim run' does, on one host thread, and replays each launch on a model of the GPU's SMs,\n"
-     "caches and DRAM. Caches are empty at each launch. What it adds to the counters is an estimate.\n",
-     SIMULATION_OPTIONS, command_profile},
+     "caches and DRAM. Caches are empty at each launch. What it adds to the counters is an estimate.\n"
+     "Also counts, exactly, what one launch of each kernel does to each array and its elements.\n",
+     SIMULATION_OPTIONS | OPTIONS_PROFILE, command_profile},
     {"explore", "TARGET --watch NAME [OPTION...] [-- ARGUMENT...]", "list every outcome that a launch's races can have",
      "Finds all final values of the watched memory, each with a schedule that 'gpusim run --schedule' repeats.\n"
      "NAME is a pointer parameter (by position: arg0, arg1...) or a __device__ variable. NAME[I] and\n"

@@ -21,6 +21,7 @@ typedef enum {
     OPTIONS_EXPLORE = 1 << 16,
     OPTIONS_SCHEDULE = 1 << 17,
     OPTIONS_STEPS = 1 << 18,
+    OPTIONS_PROFILE = 1 << 21,
 } OptionGroup;
 
 /* argv[0] is the command's name. Options may stand before or after the targets. */

@@ -1,5 +1,6 @@
 #include "frontend/demangle.h"
 #include "frontend/file.h"
+#include "frontend/session/array_census.h"
 #include "tools/gpusim/commands.h"
 #include "tools/gpusim/graph/graph.h"
 #include "tools/gpusim/report/diagnostic.h"
@@ -101,5 +102,13 @@ int command_graph(Request *request) {
 
 int command_profile(Request *request) {
     request->session.analysis = ANALYSIS_PROFILE;
+    FOR_EACH(name, &request->watched) {
+        size_t length;
+        u64 index;
+        GsError err;
+        if (element_name_parse(*name, &length, &index, &err) != GS_OK ||
+            explore_request_watch(&request->session.explore, *name, &err) != GS_OK)
+            return diagnose(&err);
+    }
     return command_run(request);
 }

@@ -2,6 +2,7 @@
 
 #include "frontend/clock.h"
 #include "frontend/file.h"
+#include "frontend/json.h"
 #include "frontend/path.h"
 #include "frontend/session/progress.h"
 #include "frontend/trace/recording.h"
@@ -74,6 +75,35 @@ static void check_study(Simulation *simulation) {
     report_add_error(report, &err);
 }
 
+static bool was_watched(const Report *report, const char *name) {
+    FOR_EACH(entry, &report->kernels) {
+        const json_t *watched = json_object_get(((const KernelReport *)entry->value)->census, "watched");
+        for (size_t i = 0; i < json_array_size(watched); i++)
+            if (strcmp(json_text_at(json_array_get(watched, i), "name"), name) == 0)
+                return true;
+    }
+    return false;
+}
+
+static void check_census(Simulation *simulation) {
+    const Request *request = simulation->request;
+    Report *report = &simulation->report;
+    if (request->session.analysis != ANALYSIS_PROFILE || report->errors.count || interruption())
+        return;
+    GsError err;
+    if (request->session.launch > report->launches) {
+        gs_fail(&err, GS_BAD_INPUT, "there was no launch %u to look at", request->session.launch);
+        report_add_error(report, &err);
+        return;
+    }
+    FOR_EACH(name, &request->watched) {
+        if (was_watched(report, *name))
+            continue;
+        gs_fail(&err, GS_BAD_INPUT, "no launch whose arrays were counted has an element %s", *name);
+        report_add_error(report, &err);
+    }
+}
+
 static void execute(Simulation *simulation, Recording *recording) {
     GsError err;
     f64 start = clock_seconds();
@@ -91,6 +121,7 @@ static void execute(Simulation *simulation, Recording *recording) {
         report_add_error(&simulation->report, &err);
     add_closing_notes(simulation);
     check_study(simulation);
+    check_census(simulation);
 }
 
 GsStatus simulation_run(Request *request, Simulation *simulation, GsError *err) {

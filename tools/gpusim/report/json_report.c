@@ -102,6 +102,7 @@ static void add_kernel(json_t *array, const KernelReport *kernel, SourceTexts *t
     set_number(object, "blocks", kernel->blocks);
     set_number(object, "warps", kernel->warps);
     set_counters(object, &kernel->total, true);
+    set(object, "census", json_incref(kernel->census));
     json_t *lines = set_array(object, "lines"), *branches = set_array(object, "branches");
     LineList executed = lines_in_source_order(kernel);
     FOR_EACH(line, &executed)

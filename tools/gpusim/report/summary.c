@@ -3,6 +3,7 @@
 #include "frontend/demangle.h"
 #include "frontend/path.h"
 #include "frontend/text.h"
+#include "tools/gpusim/report/array_text.h"
 #include "tools/gpusim/report/barrier_text.h"
 #include "tools/gpusim/report/exploration_text.h"
 #include "tools/gpusim/report/kernel_order.h"
@@ -168,27 +169,32 @@ static void print_notes(Page *page, const Summary *summary) {
         page_print(page, "%s\n", simulation->saved);
 }
 
-static void print_kernel(Page *page, const KernelReport *kernel, const Summary *summary) {
+/* Its arrays get the rows that are left, up to `last_row`. */
+static void print_kernel(Page *page, const KernelReport *kernel, const Summary *summary, u32 last_row) {
     kernel_print_summary(page, kernel, summary->report->device.burst_bytes, summary->all, summary->texts);
     if (counters_are_profiled(&kernel->total))
         profile_print(page, kernel, &summary->report->device.gpu, summary->texts);
-    if (summary->simulation->request->shows_lines)
+    bool by_line = summary->simulation->request->shows_lines;
+    arrays_print(page, kernel, last_row, summary->all || by_line, summary->texts);
+    if (by_line)
         kernel_print_lines(page, kernel, summary->texts);
 }
 
 /* The busiest kernels get a summary each while there is room, and the others a row each. */
 static void print_kernels(Page *page, const Summary *summary, u32 last_row) {
     enum { TABLE_FRAME = 3 }; /* its heading, and the row that counts what is left */
-    bool unbounded = summary->all || summary->simulation->request->shows_lines;
+    const Request *request = summary->simulation->request;
+    bool unbounded = summary->all || request->shows_lines || request->watched.count;
     KernelList kernels = kernels_by_work(summary->report);
     u32 next = 0;
     for (; next < kernels.count; next++) {
         u32 others = kernels.count - next - 1;
-        Page trial = {.rows = page->rows + (others ? MIN(others + TABLE_FRAME, TABLE_ROWS) : 0)};
-        print_kernel(&trial, kernels.items[next], summary);
+        u32 kept = others ? MIN(others + TABLE_FRAME, TABLE_ROWS) : 0;
+        Page trial = {.rows = page->rows + kept};
+        print_kernel(&trial, kernels.items[next], summary, last_row);
         if (trial.rows > last_row && !unbounded)
             break;
-        print_kernel(page, kernels.items[next], summary);
+        print_kernel(page, kernels.items[next], summary, last_row - MIN(kept, last_row));
     }
     if (next < kernels.count) {
         kernel_print_row_heading(page);
