@@ -92,6 +92,13 @@ static inline bool is_word_access(const Node *node) {
     return is_simple_access(node) && node->insn->access.element_bytes == 4;
 }
 
+/* These need no pattern, since local memory has no costs to count. */
+static inline bool is_local_word(const Body *body, const Node *node) {
+    const Access *access = &node->insn->access;
+    return access->space == SPACE_LOCAL && access->element_bytes == 4 && access->elements == 1 &&
+           node->kind != NODE_ATOMIC && !body->kernel->observer;
+}
+
 static inline bool is_move(const Node *node) {
     return node->kind == NODE_ALU &&
            (node->alu == ALU_mov_b32 || node->alu == ALU_mov_b64 || node->alu == ALU_mov_pred);

@@ -18,7 +18,8 @@ typedef struct {
 } Assigner;
 
 static bool uses_descriptor(const Body *body, const Node *node) {
-    return is_access(node) && (node->kind != NODE_LOAD || body_value(body, node->dst[0])->varies);
+    return is_access(node) && !is_local_word(body, node) &&
+           (node->kind != NODE_LOAD || body_value(body, node->dst[0])->varies);
 }
 
 static u32 find_entry(Assigner *assigner, const Node *node) {

@@ -49,7 +49,11 @@ static u32 descriptor_offset(const Emitter *emitter, const Node *node) {
 }
 
 /* A uniform load has a quick way for 8 bytes too. */
-static u8 access_variant(const Node *node, bool wide, bool uniform) {
+static u8 access_variant(const Body *body, const Node *node, bool wide, bool uniform) {
+    if (body->kernel->observer)
+        return ACCESS_ANY;
+    if (is_local_word(body, node))
+        return node->kind == NODE_LOAD ? ACCESS_LOAD_LOCAL : ACCESS_STORE_LOCAL;
     if (!(uniform ? is_simple_access(node) : is_word_access(node)))
         return ACCESS_ANY;
     u32 kind = node->kind == NODE_STORE ? ACCESS_STORE_WORD : node->batched ? ACCESS_LOAD_BATCH : ACCESS_LOAD_WORD;
@@ -73,7 +77,7 @@ static Handler emit_access(const Emitter *emitter, const Node *node, Op *op, OpD
     op->banking = machine->banking;
     op->one_lane = machine->one_lane;
     bool uniform = node->kind == NODE_LOAD && detail->dst[0].uniform;
-    op->variant = emitter->kernel->observer ? ACCESS_ANY : access_variant(node, op->wide, uniform);
+    op->variant = access_variant(emitter->body, node, op->wide, uniform);
     if (node->kind == NODE_STORE)
         op->dst = detail->src[ACCESS_DATA].offset;
     if (emitter->kernel->plain)

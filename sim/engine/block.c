@@ -32,7 +32,7 @@ static bool create_warps(Block *block, u32 threads) {
     for (u32 index = 0; index < block->warp_count; index++) {
         Warp *warp = &block->warps[index];
         warp->block = block;
-        warp->level = kernel->level;
+        warp->kernel = kernel;
         warp->observer = kernel->observer;
         warp->index = (u8)index;
         warp->shared = block->shared;

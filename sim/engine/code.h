@@ -155,7 +155,15 @@ enum { ALU_UNIFORM = 7, ALU_FORMS = 8 }; /* other forms have a bit for each unif
 
 /* Level.accesses: each kind of word access has four entries, by its WORD flags. */
 enum { WORD_WIDE = 1, WORD_SHARED = 2 };
-enum { ACCESS_LOAD_WORD = 0, ACCESS_STORE_WORD = 4, ACCESS_LOAD_BATCH = 8, ACCESS_ANY = 12, ACCESS_VARIANTS };
+enum {
+    ACCESS_LOAD_WORD = 0,
+    ACCESS_STORE_WORD = 4,
+    ACCESS_LOAD_BATCH = 8,
+    ACCESS_ANY = 12,
+    ACCESS_LOAD_LOCAL,
+    ACCESS_STORE_LOCAL,
+    ACCESS_VARIANTS
+};
 
 /* The handlers compiled for one vector level. */
 typedef struct {

@@ -8,7 +8,7 @@ void slot_copy(const Warp *warp, u8 *to_regs, Slot to, const u8 *from_regs, Slot
         *(u32 *)(to_regs + to.offset) ^=
             (*(u32 *)(to_regs + to.offset) ^ *(const u32 *)(from_regs + from.offset)) & lanes;
     else
-        warp->level->copy_lanes(to_regs + to.offset, from_regs + from.offset, from, lanes);
+        warp->kernel->level->copy_lanes(to_regs + to.offset, from_regs + from.offset, from, lanes);
 }
 
 static void run_prologue(Warp *warp, Frame *frame, const Op *op) {

@@ -98,7 +98,7 @@ struct Warp {
     const Op *op; /* where it goes on; NULL if the next path must be picked first */
     Frame *frame, *kernel_frame;
     Block *block;
-    const Level *level;
+    const Kernel *kernel;
     const struct Observer *observer;
     bool watched;
     u32 burst_mask;
@@ -218,7 +218,7 @@ struct Run {
 };
 
 static inline const Kernel *warp_kernel(const Warp *warp) {
-    return warp->block->worker->run->kernel;
+    return warp->kernel;
 }
 
 static inline const OpDetail *op_detail(const Warp *warp, const Op *op) {

@@ -14,6 +14,9 @@
 #define finish_words AT_LEVEL(finish_words)
 #define copy_lanes_at_level AT_LEVEL(copy_lanes)
 #define spread_request AT_LEVEL(spread_request)
+#define access_lanes_singly AT_LEVEL(access_lanes_singly)
+#define load_local_word AT_LEVEL(load_local_word)
+#define store_local_word AT_LEVEL(store_local_word)
 #define describe_lanes AT_LEVEL(describe_lanes)
 #define pattern_from_steps AT_LEVEL(pattern_from_steps)
 #define find_global_cost AT_LEVEL(find_global_cost)
@@ -36,6 +39,13 @@ ALWAYS_INLINE void *result_place(const Op *op, u8 *regs, Warp *warp, bool carefu
 }
 
 HANDLER(finish_words);
+
+/* request.c */
+HANDLER(access_lanes_singly);
+
+/* local.c */
+HANDLER(load_local_word);
+HANDLER(store_local_word);
 
 /* irregular.c: widens a request for the first active lane to all of them. False if one is outside the region. */
 bool spread_request(const Op *op, const u8 *regs, const Warp *warp, Region region, u32 width, Request *request);

@@ -172,6 +172,11 @@ ALWAYS_INLINE RunOfWords gather_run(const u8 *from, const u32 *offsets) {
 #endif
 }
 
+ALWAYS_INLINE void gather_words(u32 words[WARP_SIZE], const u8 *from, const u32 offsets[WARP_SIZE]) {
+    for (u32 lane = 0; lane < WARP_SIZE; lane += 2 * RUN_LANES)
+        put_runs(words + lane, gather_run(from, offsets + lane), gather_run(from, offsets + lane + RUN_LANES));
+}
+
 /* Each active lane's value less the first one's, and 0 for the others. False if a step doesn't fit 32 bits. */
 ALWAYS_INLINE bool take_steps(s32 steps[WARP_SIZE], const void *values, bool wide, u32 lanes, u64 *first) {
     if (!wide) {

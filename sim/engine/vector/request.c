@@ -118,7 +118,7 @@ static Request take_group(const Request lanes[WARP_SIZE], u32 *left, u32 width, 
     return request;
 }
 
-OUT_OF_LINE HANDLER(access_lane_by_lane) {
+__attribute__((noinline)) HANDLER(access_lanes_singly) {
     const OpDetail *detail = op_detail(warp, op);
     u32 width = access_width(&detail->insn->access), by_space[SPACE_PARAM + 1] = {0};
     Request lanes[WARP_SIZE];
@@ -156,10 +156,10 @@ OUT_OF_LINE HANDLER(access_irregularly) {
     Pattern pattern;
     Request request = {.pattern = &pattern};
     if (!locate(op, warp, detail->insn, lane_address(op, regs, lowest_bit(warp->lanes)), op->width, &request))
-        return access_lane_by_lane(op, regs, warp);
+        return access_lanes_singly(op, regs, warp);
     Region region = request.space == SPACE_GLOBAL ? warp->sites[op->index].region : small_region(warp, request.space);
     if (!spread_request(op, regs, warp, region, op->width, &request))
-        return access_lane_by_lane(op, regs, warp);
+        return access_lanes_singly(op, regs, warp);
     return serve_whole(op, regs, warp, detail, &request);
 }
 
@@ -170,7 +170,7 @@ OUT_OF_LINE HANDLER(access_by_pattern) {
     u64 address = 0;
     if (!lowest_address(op, regs, descriptor, op->wide, &address) || address & (op->width - 1U) ||
         !locate(op, warp, detail->insn, address, request.pattern->span, &request))
-        return access_lane_by_lane(op, regs, warp);
+        return access_lanes_singly(op, regs, warp);
     return serve_whole(op, regs, warp, detail, &request);
 }
 
@@ -308,7 +308,10 @@ WORD_FLAGS(X)
 #define X(flags)                                                                                          \
     [ACCESS_LOAD_WORD + (flags)] = load_word_##flags, [ACCESS_STORE_WORD + (flags)] = store_word_##flags, \
                         [ACCESS_LOAD_BATCH + (flags)] = load_batch_##flags,
-static const Handler accesses[ACCESS_VARIANTS] = {[ACCESS_ANY] = access_any, WORD_FLAGS(X)};
+static const Handler accesses[ACCESS_VARIANTS] = {[ACCESS_ANY] = access_any,
+                                                  [ACCESS_LOAD_LOCAL] = load_local_word,
+                                                  [ACCESS_STORE_LOCAL] = store_local_word,
+                                                  WORD_FLAGS(X)};
 #undef X
 
 ALWAYS_INLINE u32 uniform_wavefronts(const Op *op, const Warp *warp) {
@@ -363,7 +366,7 @@ const Level AT_LEVEL(level) = {
     .accesses = accesses,
     .copy_lanes = copy_lanes_at_level,
     .describe_and_access = describe_and_access,
-    .access_lane_by_lane = access_lane_by_lane,
+    .access_lane_by_lane = access_lanes_singly,
     .load_uniform = load_uniform,
     .regroup = execute_regroup,
     .spread32 = execute_spread32,

@@ -79,8 +79,7 @@ static void gather_element(const Access *access, u8 *regs, Slot dst, const u8 *f
         return put_longs(regs, dst, longs, kept);
     }
     if (bytes == 4)
-        for (u32 lane = 0; lane < WARP_SIZE; lane += 2 * RUN_LANES)
-            put_runs(words + lane, gather_run(from, offsets + lane), gather_run(from, offsets + lane + RUN_LANES));
+        gather_words(words, from, offsets);
     else
         FOR_EACH_LANE(lane)
     words[lane] = read_narrow(from + offsets[lane], bytes, sign_extends);
