@@ -173,20 +173,20 @@ static u64 unfinished_tickets(const Run *run) {
 
 static void run_new_blocks(Run *run) {
     run->helpers_started = false;
-    run->workers[0].exclusive = true;
     for (u32 i = 1; i < run->worker_count; i++)
         if (run->workers[i].ticket < run->workers[i].ticket_end)
             start_helpers(run);
     work(run, 0);
     if (run->helpers_started)
         pool_wait(run->device->pool);
+    run->workers[0].exclusive = true;
     run->quiet_rounds = run->quiet_visits = 0;
 }
 
 /* Visits each parked block once, on this thread. Returns false if the time ran out or a block faulted. */
 static bool run_round(Run *run) {
     Worker *worker = run->workers;
-    worker->exclusive = run->in_round = true;
+    run->in_round = true;
     for (; run->next_parked < run->parked.count; run->next_parked++) {
         Block *block = run->parked.items[run->next_parked];
         if (block->worker != worker)
@@ -279,6 +279,7 @@ GsStatus run_start(Device *device, const Launch *launch, Run **out, GsError *err
         atomic_init(&run->workers[i].oldest_ticket, NO_TICKET);
     }
     prepare_worker(run->workers);
+    run->workers[0].exclusive = true;
     run->result = (LaunchResult){.blocks = block_count, .warps = block_count * warps, .blocks_per_sm = per_sm};
     NOTIFY(device->observer, run_started, run);
     return GS_OK;
