@@ -88,7 +88,7 @@ struct Op {
 /* A uniform value takes 8 bytes, a uniform predicate being a mask of all lanes or none. */
 typedef struct {
     u32 offset;
-    RegClass reg_class;
+    RegClass reg_class : 8; /* so that a slot fits one host register */
     bool uniform;
 } Slot;
 

@@ -157,6 +157,23 @@ TEST(wide_shared_loads_take_the_hardwares_wavefronts) {
     rig_close(rig);
 }
 
+TEST(some_lanes_of_a_known_pattern_touch_only_their_words) {
+    Rig *rig = rig_open(NULL);
+    u64 out = rig_buffer(rig, NULL, THREADS * sizeof(u32));
+    const LaunchResult *result = rig_run_body(
+        rig, ".shared .align 4 .b8 tile[512];",
+        "mov.u32 %r1, tile; mad.lo.u32 %r2, %t, 4, %r1; st.shared.u32 [%r2], %t; bar.sync 0; ld.shared.u32 %r6, [%r2];"
+        "bar.sync 0; rem.u32 %r3, %t, 3; setp.ne.u32 %p1, %r3, 0; @%p1 bra SKIP;"
+        "ld.shared.u32 %r4, [%r2]; add.u32 %r6, %r4, 1000; st.shared.u32 [%r2], %r6;"
+        "SKIP: bar.sync 0; ld.shared.u32 %r5, [%r2]; add.u32 %r5, %r5, %r6;"
+        "mul.wide.u32 %rd1, %t, 4; add.s64 %rd1, %rd1, %out; st.global.u32 [%rd1], %r5;",
+        THREADS, 0, out);
+    for (u32 thread = 0; thread < THREADS; thread++)
+        assert_int_equal(((u32 *)rig_bytes(rig, out))[thread], 2 * (thread % 3 ? thread : thread + 1000));
+    assert_int_equal(result->total.shared_wavefronts, 5 * WARPS);
+    rig_close(rig);
+}
+
 TEST(the_lowest_lane_wins_a_store) {
     Rig *rig = rig_open(NULL);
     u64 out = rig_buffer(rig, NULL, 4);
@@ -238,6 +255,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(patterns_move_and_cost_what_they_should),
         cmocka_unit_test(wide_shared_loads_take_the_hardwares_wavefronts),
+        cmocka_unit_test(some_lanes_of_a_known_pattern_touch_only_their_words),
         cmocka_unit_test(the_lowest_lane_wins_a_store),
         cmocka_unit_test(lanes_of_one_request_may_use_different_allocations_and_spaces),
         cmocka_unit_test(an_index_that_wraps_within_a_warp_is_not_taken_for_a_run),

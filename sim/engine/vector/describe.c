@@ -18,13 +18,13 @@ static PatternKind classify(Pattern *pattern) {
     u32 differences = ~pattern->lanes;
     FOR_EACH_LANE(lane)
     differences |= pattern->offsets[lane] ^ lane * pattern->width;
-    if (!differences)
-        return PATTERN_DENSE;
-    if (pattern->width == sizeof(u32) && every_run(pattern, 0))
+    if (pattern->width != sizeof(u32))
+        return differences ? PATTERN_SCATTERED : PATTERN_DENSE;
+    if (every_run(pattern, 0))
         return PATTERN_BROADCASTS;
-    if (pattern->width == sizeof(u32) && every_run(pattern, sizeof(u32)))
-        return pattern->lanes == ALL_LANES ? PATTERN_FULL_RUNS : PATTERN_RUNS;
-    return PATTERN_SCATTERED;
+    if (!every_run(pattern, sizeof(u32)))
+        return PATTERN_SCATTERED;
+    return !differences ? PATTERN_DENSE : pattern->lanes == ALL_LANES ? PATTERN_FULL_RUNS : PATTERN_RUNS;
 }
 
 /* The pattern is scattered until classified. False if it would span too much. */

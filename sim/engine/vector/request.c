@@ -209,7 +209,7 @@ OUT_OF_LINE const Op *load_words(const Op *op, u8 *regs, Warp *warp, const Patte
 }
 
 OUT_OF_LINE const Op *store_words(const Op *op, u8 *regs, Warp *warp, const Pattern *pattern, u8 *bytes) {
-    write_words((const u32 *)(regs + op->dst), pattern, bytes);
+    write_words((const u32 *)(regs + op->dst), pattern, warp->lanes, bytes);
     CONTINUE_AT(op + 1, regs, warp);
 }
 
@@ -245,9 +245,25 @@ ALWAYS_INLINE u8 *admit_words(const Op *op, const Warp *warp, Pattern *pattern, 
     return bytes;
 }
 
+/* A pattern without bank conflicts costs the same for any of its lanes, so it serves divergent code too. */
+OUT_OF_LINE HANDLER(access_fewer_lanes) {
+    const Descriptor *descriptor = descriptor_of(op, regs);
+    Pattern *pattern = descriptor->pattern;
+    u64 address = 0;
+    u8 *bytes = NULL;
+    if (!(warp->lanes & ~descriptor->lanes) && pattern->bank_costs[op->banking].wavefronts <= 1 &&
+        word_address(op, regs, op->variant, &address))
+        bytes = admit_words(op, warp, pattern, address, WORD_SHARED);
+    if (!bytes)
+        return describe_and_access(op, regs, warp);
+    if (op->variant & ACCESS_STORE_WORD)
+        return store_words(op, regs, warp, pattern, bytes);
+    return load_words(op, regs, warp, pattern, bytes);
+}
+
 ALWAYS_INLINE const Op *access_word(const Op *op, u8 *regs, Warp *warp, u32 flags, bool stores) {
     if (UNLIKELY(descriptor_of(op, regs)->lanes != warp->lanes))
-        return describe_and_access(op, regs, warp);
+        return (flags & WORD_SHARED ? access_fewer_lanes : describe_and_access)(op, regs, warp);
     Pattern *pattern = descriptor_of(op, regs)->pattern;
     u64 address = 0;
     u8 *bytes = word_address(op, regs, flags, &address) ? admit_words(op, warp, pattern, address, flags) : NULL;

@@ -181,7 +181,8 @@ void store_request(const OpDetail *detail, const u8 *regs, const Request *reques
     if (request->space == SPACE_LOCAL)
         return store_local(detail, regs, request);
     if (pattern->width == sizeof(u32) && access->elements == 1)
-        return write_words((const u32 *)(regs + detail->src[ACCESS_DATA].offset), pattern, request->bytes);
+        return write_words((const u32 *)(regs + detail->src[ACCESS_DATA].offset), pattern, pattern->lanes,
+                           request->bytes);
     switch (pattern->kind == PATTERN_DENSE ? SHAPE(access->element_bytes, access->elements) : 0) {
 #define X(size, elements) \
     case SHAPE(size, elements): return store_dense(detail, regs, request->bytes, size, elements);

@@ -53,15 +53,15 @@ ALWAYS_INLINE void read_words(u32 words[WARP_SIZE], const Pattern *pattern, cons
     for (u32 bit##_left = (mask), bit = 0; bit##_left && (bit = 31 - (u32)__builtin_clz(bit##_left), true); \
          bit##_left ^= 1U << bit)
 
-ALWAYS_INLINE void write_words(const u32 words[WARP_SIZE], const Pattern *pattern, u8 *bytes) {
-    if (pattern->kind == PATTERN_DENSE) {
+/* `lanes` are the pattern's, or some of them. */
+ALWAYS_INLINE void write_words(const u32 words[WARP_SIZE], const Pattern *pattern, u32 lanes, u8 *bytes) {
+    if (pattern->kind == PATTERN_DENSE && lanes == ALL_LANES) {
         copy_words((u32 *)bytes, words);
-    } else if (pattern->kind == PATTERN_RUNS || pattern->kind == PATTERN_FULL_RUNS) {
+    } else if (pattern->kind <= PATTERN_FULL_RUNS) {
         for (u32 run = RUN_COUNT; run-- > 0;)
-            store_run(bytes + pattern->run_starts[run], words + run * RUN_LANES,
-                      (u8)(pattern->lanes >> run * RUN_LANES));
+            store_run(bytes + pattern->run_starts[run], words + run * RUN_LANES, (u8)(lanes >> run * RUN_LANES));
     } else {
-        FOR_EACH_BIT_DOWN(lane, pattern->lanes)
+        FOR_EACH_BIT_DOWN(lane, lanes)
         *(u32 *)(bytes + pattern->offsets[lane]) = words[lane];
     }
 }
