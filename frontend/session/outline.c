@@ -2,6 +2,18 @@
 
 #include "sim/flow.h"
 
+#include <ctype.h>
+#include <string.h>
+
+char *instruction_text(const Insn *insn) {
+    size_t length = insn->text ? strcspn(insn->text, ";") : 0;
+    char *text = NEW_ARRAY(char, length + 1), *end = text;
+    for (size_t i = 0; i < length; i++)
+        if (!isspace((u8)insn->text[i]) || (end > text && end[-1] != ' '))
+            *end++ = (char)(isspace((u8)insn->text[i]) ? ' ' : insn->text[i]);
+    return text;
+}
+
 static bool acts(const Insn *insn) {
     switch (insn->opcode) {
     case OP_LOAD: return insn->access.space != SPACE_PARAM;
@@ -37,12 +49,16 @@ static void add_function(Outline *outline, const Function *function, u32 index, 
                               .first_insn = from->first,
                               .test_line = tests ? last->line : NO_INDEX,
                               .test_ptx_line = last->ptx_line,
+                              .irreducible = flow.irreducible,
                               .leaves = ends && last->opcode != OP_BRANCH && last->opcode != OP_SWITCH};
         FOR_EACH(successor, &from->successors)
             VEC_PUSH(&block.successors, base + *successor);
-        for (const Insn *insn = &function->insns[from->first]; insn <= last; insn++)
+        for (const Insn *insn = &function->insns[from->first]; insn <= last; insn++) {
             if (!insn_transfers_control(insn) && insn->opcode != OP_NOP)
                 add_line(&block, insn, positions);
+            if (insn->weight)
+                VEC_PUSH(&block.instructions, (OutlineInstruction){instruction_text(insn), insn->line, insn->ptx_line});
+        }
         VEC_PUSH(outline, block);
     }
     flow_free(&flow);
@@ -61,6 +77,9 @@ void outline_free(Outline *outline) {
     FOR_EACH(block, outline) {
         VEC_FREE(&block->successors);
         VEC_FREE(&block->lines);
+        FOR_EACH(instruction, &block->instructions)
+            free(instruction->text);
+        VEC_FREE(&block->instructions);
     }
     VEC_FREE(outline);
 }

@@ -112,6 +112,7 @@ static void code_outline_block(Codec *codec, OutlineBlock *block) {
     NUMBER(codec, block->test_line);
     NUMBER(codec, block->test_ptx_line);
     NUMBER(codec, block->leaves);
+    NUMBER(codec, block->irreducible);
     ARRAY(codec, &block->successors);
     FOR_EACH(successor, &block->successors)
         NUMBER(codec, *successor);
@@ -119,6 +120,12 @@ static void code_outline_block(Codec *codec, OutlineBlock *block) {
     FOR_EACH(line, &block->lines) {
         NUMBER(codec, line->line);
         NUMBER(codec, line->acts);
+    }
+    ARRAY(codec, &block->instructions);
+    FOR_EACH(instruction, &block->instructions) {
+        TEXT(codec, instruction->text);
+        NUMBER(codec, instruction->line);
+        NUMBER(codec, instruction->ptx_line);
     }
 }
 
@@ -128,6 +135,8 @@ static bool indices_fit(const OutlineBlock *block, const KernelRecord *kernel) {
         fit &= *successor < kernel->outline.count;
     FOR_EACH(line, &block->lines)
         fit &= line->line < kernel->lines.count;
+    FOR_EACH(instruction, &block->instructions)
+        fit &= instruction->line < kernel->lines.count;
     return fit && (block->entry_of || block != kernel->outline.items);
 }
 

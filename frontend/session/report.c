@@ -36,6 +36,9 @@ static void add_kernel(Report *report, const KernelRecord *record) {
         block->entry_of = keep_text(report, block->entry_of);
         KEEP_ITEMS(report, &block->successors);
         KEEP_ITEMS(report, &block->lines);
+        KEEP_ITEMS(report, &block->instructions);
+        FOR_EACH(instruction, &block->instructions)
+            instruction->text = keep_text(report, instruction->text);
     }
     kernel->visits = ARENA_ARRAY(&report->arena, Visits, kernel->outline.count);
 }

@@ -1,6 +1,7 @@
 #include "frontend/session/stepping.h"
 
 #include "frontend/json.h"
+#include "frontend/session/outline.h"
 #include "frontend/trace/watch.h"
 
 #include <ctype.h>
@@ -17,16 +18,6 @@ GsStatus stepping_fits(const Launch *launch, WarpChoice choice, GsError *err) {
         return gs_fail(err, GS_BAD_INPUT, "there is no warp %u: the last of a block is %" PRIu64, choice.warp,
                        warps - 1);
     return GS_OK;
-}
-
-/* On one line, with single spaces. The caller frees it. */
-static char *instruction_text(const Insn *insn) {
-    size_t length = insn->text ? strcspn(insn->text, ";") : 0;
-    char *text = NEW_ARRAY(char, length + 1), *end = text;
-    for (size_t i = 0; i < length; i++)
-        if (!isspace((u8)insn->text[i]) || (end > text && end[-1] != ' '))
-            *end++ = (char)(isspace((u8)insn->text[i]) ? ' ' : insn->text[i]);
-    return text;
 }
 
 /* From the instruction's first type, which is its result's. */

@@ -48,8 +48,9 @@ static const Command commands[] = {
      SIMULATION_OPTIONS | OPTIONS_STEPS, command_steps},
     {"graph", "TARGET -o FILE [OPTION...] [-- ARGUMENT...]", "run, and draw where a kernel's warps split and rejoin",
      "Runs TARGET as 'gpusim run' does, and draws the control flow of one kernel with its source text.\n"
-     "Of the kernels that --kernel selects, it draws the one whose warps split most often.\n",
-     SIMULATION_OPTIONS | OPTIONS_GRAPH, command_graph},
+     "Of the kernels that --kernel selects, it draws the one whose warps split most often.\n"
+     "With --warp, or another option for one launch, it follows one warp instead: lanes across, time down.\n",
+     SIMULATION_OPTIONS | OPTIONS_GRAPH | OPTIONS_STEPS, command_graph},
     {"record", "-o FOLDER [OPTION...] -- PROGRAM [ARGUMENT...]", "on a GPU: capture a program's launches as a trace",
      "Runs an unmodified CUDA program on a real GPU, and saves each launch with the memory before and after it.\n"
      "Then measures the trace, as `gpusim measure` does. Build the program with -lineinfo to get source lines.\n",

@@ -133,11 +133,13 @@ static GsStatus set_block(Request *request, const char *value, GsError *err) {
         valid =
             count < COUNT_OF(axes) && parse_u32(part + strspn(part, " "), 0, UINT32_MAX, &axes[count], err) == GS_OK;
     free(copy);
+    request->names_warp = true;
     request->session.warp.block = (Dim3){axes[0], axes[1], axes[2]};
     return valid ? GS_OK : gs_fail(err, GS_BAD_INPUT, "'%s' is not a block's index, such as 3 or 3,1", value);
 }
 
 static GsStatus set_warp(Request *request, const char *value, GsError *err) {
+    request->names_warp = true;
     return parse_u32(value, 0, UINT32_MAX, &request->session.warp.warp, err);
 }
 
@@ -215,7 +217,7 @@ static const Option options[] = {
     {OPTIONS_STEPS, "block", "X[,Y[,Z]]", "the block's index (default 0,0,0)", .apply = set_block},
     {OPTIONS_STEPS, "warp", "N", "the warp within it (default 0)", .apply = set_warp},
     {OPTIONS_STEPS, "skip", "N", "pass over its first N instructions", .apply = set_skip},
-    {OPTIONS_STEPS, "count", "N", "then show at most N (default 100)", .apply = set_count},
+    {OPTIONS_STEPS, "count", "N", "then show at most N (default 100; in a graph, 1,000)", .apply = set_count},
     {OPTIONS_EXPLORE | OPTIONS_SCHEDULE | OPTIONS_STEPS, "launch", "N",
      "which of the selected launches, from 1 (default: the first that fits)", .apply = set_launch},
     {OPTIONS_BUILD, "nvcc-flags", "FLAGS", "more flags for nvcc, such as '-O3 -Iinclude -DN=64'",
@@ -225,6 +227,7 @@ static const Option options[] = {
      .apply = add_source},
     {OPTIONS_GRAPH, "output", "FILE", "where the graph goes: .svg, .png, .pdf or .dot", FIELD(graph_path),
      .letter = 'o'},
+    {OPTIONS_GRAPH, "ptx", NULL, "draw PTX instructions and basic blocks, not source lines", FIELD(shows_ptx)},
     {OPTIONS_RECORD, "output", "FOLDER", "where to write trace.json", FIELD(save_folder), .letter = 'o'},
     {OPTIONS_RECORD, "skip", "N", "pass over the first N launches that --kernel selects", .apply = set_skip},
     {OPTIONS_RECORD, "count", "N", "then capture at most N", .apply = set_count},
@@ -252,6 +255,7 @@ static const struct {
     const char *title;
 } sections[] = {
     {OPTIONS_LAUNCHES | OPTIONS_RECORD, "Launches"},
+    {OPTIONS_EXPLORE | OPTIONS_SCHEDULE | OPTIONS_STEPS, "One launch"},
     {OPTIONS_MACHINE, "Simulation"},
     {OPTIONS_CHECK | OPTIONS_MEASURE, "Races"},
     {OPTIONS_BUILD | OPTIONS_ANNOTATE, "Sources"},

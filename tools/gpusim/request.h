@@ -14,7 +14,8 @@ typedef struct {
     Words nvcc_flags;
     Words sources; /* of a typed trace's kernels */
     const char *json_path, *html_path, *sarif_path, *graph_path, *save_folder;
-    bool shows_all, shows_lines, quiet;
+    bool shows_all, shows_lines, shows_ptx, quiet;
+    bool names_warp; /* with --block or --warp */
     u64 skip, count; /* of the launches to record; a count of 0 is no limit */
     bool skips_measuring;
     Suppressions suppressions;

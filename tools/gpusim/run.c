@@ -36,8 +36,15 @@ static GsStatus write_report(const char *path, ReportWriter *write, const Simula
 }
 
 static GsStatus write_graph(FILE *out, const Simulation *simulation, SourceTexts *texts, GsError *err) {
-    const char *path = simulation->request->graph_path, *format;
-    GS_TRY(graph_format_of(path, &format, err));
+    const char *path = simulation->request->graph_path;
+    GraphOutput output = {out, .language = simulation->request->shows_ptx ? GRAPH_IN_PTX : GRAPH_IN_SOURCE,
+                          .texts = texts};
+    GS_TRY(graph_format_of(path, &output.format, err));
+    if (simulation->request->session.analysis == ANALYSIS_STEPS) {
+        const json_t *steps = json_object_get(simulation->report.study, "steps");
+        return steps ? graph_write_warp(output, steps, err)
+                     : gs_fail(err, GS_BAD_INPUT, "no warp was followed, so there is no graph for %s", path);
+    }
     KernelList kernels = kernels_by_work(&simulation->report);
     const KernelReport *chosen = NULL;
     FOR_EACH(kernel, &kernels)
@@ -47,7 +54,7 @@ static GsStatus write_graph(FILE *out, const Simulation *simulation, SourceTexts
     VEC_FREE(&kernels);
     if (!chosen)
         return gs_fail(err, GS_BAD_INPUT, "no launch was counted, so there is no graph for %s", path);
-    GS_TRY(graph_write(out, format, chosen, texts, MOST_GRAPH_NODES, err));
+    GS_TRY(graph_write(output, chosen, MOST_GRAPH_NODES, err));
     Page page = page_on(stderr);
     if (count > 1)
         page_print(&page, "gpusim: of %u kernels, %s shows %.*s; --kernel NAME picks another\n", count, path,
@@ -90,13 +97,17 @@ int command_run(Request *request) {
     return status;
 }
 
+static bool asks_for_one_warp(const Request *request) {
+    return request->names_warp || request->session.launch || request->skip || request->count;
+}
+
 int command_graph(Request *request) {
     GsError err;
     const char *format;
     if (!request->graph_path)
         gs_fail(&err, GS_BAD_INPUT, "say where the graph goes, as in: -o divergence.svg");
     else if (graph_format_of(request->graph_path, &format, &err) == GS_OK)
-        return command_run(request);
+        return asks_for_one_warp(request) ? command_steps(request) : command_run(request);
     return diagnose(&err);
 }
 

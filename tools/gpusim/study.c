@@ -20,11 +20,11 @@ int command_explore(Request *request) {
 }
 
 int command_steps(Request *request) {
-    enum { DEFAULT_STEPS = 100 };
+    enum { STEPS_PRINTED = 100, STEPS_DRAWN = 1000 };
     GsError err;
     request->session.analysis = ANALYSIS_STEPS;
     request->session.warp.skip = request->skip;
-    request->session.warp.count = request->count ? request->count : DEFAULT_STEPS;
+    request->session.warp.count = request->count ? request->count : request->graph_path ? STEPS_DRAWN : STEPS_PRINTED;
     if (request->count <= MAX_LOGGED_STEPS)
         return command_run(request);
     gs_fail(&err, GS_BAD_INPUT, "--count is at most %d; --skip shows later instructions", MAX_LOGGED_STEPS);

@@ -2,16 +2,13 @@
 
 #include "frontend/path.h"
 #include "frontend/text.h"
+#include "tools/gpusim/graph/label.h"
 #include "tools/gpusim/report/measures.h"
 
-#include <string.h>
-
-#define SPLIT_COLOUR "#08519c"
-#define FAINT_COLOUR "#555555"
 #define ROW "<tr><td align=\"left\">"
 #define ROW_END "</td></tr>"
 
-enum { TEXT_WIDTH = 72, LINES_SHOWN = 8, REJOINS_SHOWN = 5 };
+enum { LINES_SHOWN = 8, INSTRUCTIONS_SHOWN = 100, REJOINS_SHOWN = 5 };
 
 /* One hue from light to dark, beside blue: they stay apart in every common kind of colour blindness. */
 static const struct {
@@ -28,32 +25,41 @@ typedef struct {
     SourceTexts *texts;
 } Drawing;
 
-static void write_text(FILE *out, const char *text) {
-    char *valid = text_as_utf8(text), *shown = text_for_terminal(valid, strlen(valid), TEXT_WIDTH);
-    for (const char *at = shown; *at; at++) {
-        if (*at == '\\')
-            fputs("\\\\", out);
-        else if (strchr("&<>\"[]", *at))
-            fprintf(out, "&#%d;", *at);
-        else
-            fputc(*at, out);
-    }
-    fputs(shown[0] ? "" : " ", out); /* Graphviz refuses an empty element */
-    free(shown);
-    free(valid);
+static void write_line(const Drawing *drawing, u32 index, const char *colour) {
+    const LineReport *lines = drawing->kernel->lines.items;
+    fprintf(drawing->out, ROW "<font face=\"Courier\" color=\"%s\">", colour);
+    label_source_line(drawing->out, drawing->texts, lines[index].at, lines[0].at.file);
+    fputs("</font>" ROW_END, drawing->out);
 }
 
-static void write_line(const Drawing *drawing, u32 index) {
-    SourceLine at = drawing->kernel->lines.items[index].at;
-    const char *text = source_text(drawing->texts, at);
-    fputs(ROW "<font face=\"Courier\">", drawing->out);
-    if (!text || strcmp(at.file, drawing->kernel->lines.items[0].at.file) != 0) {
-        write_text(drawing->out, path_name(at.file));
-        fputc(':', drawing->out);
+static void write_lines(const Drawing *drawing, const Indices *lines) {
+    u32 shown = lines->count > LINES_SHOWN ? LINES_SHOWN - 1 : lines->count;
+    for (u32 i = 0; i < shown; i++)
+        write_line(drawing, lines->items[i], "black");
+    if (shown < lines->count)
+        fprintf(drawing->out, ROW "and %u more lines" ROW_END, lines->count - shown);
+}
+
+/* Each under its source line, if it has one besides itself. */
+static void write_instructions(const Drawing *drawing, const OutlineInstruction *first, u32 count) {
+    for (const OutlineInstruction *next = first; next < first + count; next++) {
+        bool from_source = !path_has_suffix(drawing->kernel->lines.items[next->line].at.file, ".ptx");
+        if (from_source && (next == first || next->line != next[-1].line))
+            write_line(drawing, next->line, FAINT_COLOUR);
+        fputs(ROW "<font face=\"Courier\"><b>  ", drawing->out);
+        label_instruction(drawing->out, next->ptx_line, next->text);
+        fputs("</b></font>" ROW_END, drawing->out);
     }
-    fprintf(drawing->out, "%u  ", at.line);
-    write_text(drawing->out, text ? text : "");
-    fputs("</font>" ROW_END, drawing->out);
+}
+
+static void write_block(const Drawing *drawing, const OutlineBlock *block) {
+    u32 count = block->instructions.count, half = INSTRUCTIONS_SHOWN / 2;
+    write_instructions(drawing, block->instructions.items, count > INSTRUCTIONS_SHOWN ? half : count);
+    if (count <= INSTRUCTIONS_SHOWN)
+        return;
+    fprintf(drawing->out, ROW "%s more instruction%s" ROW_END, grouped(count - INSTRUCTIONS_SHOWN).text,
+            plural(count - INSTRUCTIONS_SHOWN));
+    write_instructions(drawing, block->instructions.items + count - half, half);
 }
 
 static void write_rejoins(const Drawing *drawing, const Indices *lines) {
@@ -61,14 +67,15 @@ static void write_rejoins(const Drawing *drawing, const Indices *lines) {
         return;
     fprintf(drawing->out, ROW "<font color=\"" SPLIT_COLOUR "\"><i>lanes rejoin from line%s", plural(lines->count));
     for (u32 i = 0; i < MIN(lines->count, REJOINS_SHOWN); i++)
-        fprintf(drawing->out, "%s %u", i ? "," : "", drawing->kernel->lines.items[lines->items[i]].at.line);
+        fprintf(drawing->out, "%s %u", i ? "," : "", lines->items[i]);
     fprintf(drawing->out, "%s</i></font>" ROW_END, lines->count > REJOINS_SHOWN ? ", ..." : "");
 }
 
 static void write_counts(const Drawing *drawing, const GraphNode *node) {
     FILE *out = drawing->out;
     if (node->splits) {
-        u64 warps = drawing->kernel->lines.items[node->lines.items[0]].counters.divergent_warps;
+        u64 warps = node->block ? kernel_branch(drawing->kernel, node->block)->warps
+                                : drawing->kernel->lines.items[node->lines.items[0]].counters.divergent_warps;
         fprintf(out, ROW "<font color=\"" SPLIT_COLOUR "\"><b>%s of %s warp%s split", grouped(warps).text,
                 grouped(drawing->kernel->warps).text, plural(drawing->kernel->warps));
         if (node->splits != warps)
@@ -94,17 +101,16 @@ static void write_node(const Drawing *drawing, u32 number, const GraphNode *node
     fprintf(out, "  n%u [label=<", number);
     if (node->kind == GRAPH_ENTRY) {
         fputs("<b>", out);
-        write_text(out, node->function);
+        label_text(out, node->function);
         fputs("</b>>, shape=plaintext, style=\"\"];\n", out);
         return;
     }
     fputs("<table border=\"0\" cellspacing=\"0\" cellpadding=\"1\">", out);
     write_rejoins(drawing, &node->rejoins);
-    u32 shown = node->lines.count > LINES_SHOWN ? LINES_SHOWN - 1 : node->lines.count;
-    for (u32 i = 0; i < shown; i++)
-        write_line(drawing, node->lines.items[i]);
-    if (shown < node->lines.count)
-        fprintf(out, ROW "and %u more lines" ROW_END, node->lines.count - shown);
+    if (node->block)
+        write_block(drawing, node->block);
+    else
+        write_lines(drawing, &node->lines);
     if (node->kind == GRAPH_END)
         fputs("<tr><td>end</td></tr>", out);
     else
@@ -117,15 +123,24 @@ static void write_node(const Drawing *drawing, u32 number, const GraphNode *node
     fputs("];\n", out);
 }
 
+static void write_loads(FILE *out, const Load *loads) {
+    static const char *const units[] = {[LOAD_LANES] = "lane", [LOAD_WARPS] = "warp"};
+    fputs(", label=\"", out);
+    for (u32 kind = LOAD_KINDS; kind-- > 0;)
+        if (loads[kind].known)
+            fprintf(out, " %s %s%s \\l", grouped(loads[kind].count).text, units[kind], plural(loads[kind].count));
+    fputc('"', out);
+}
+
 static void write_edges(FILE *out, const SourceGraph *graph) {
     u64 most = 1;
     FOR_EACH(edge, &graph->edges)
-        most = MAX(most, edge->lanes);
+        most = MAX(most, edge->loads[LOAD_LANES].count);
     FOR_EACH(edge, &graph->edges) {
         fprintf(out, "  n%u -> n%u [dir=%s, penwidth=%.1f", MIN(edge->from, edge->to), MAX(edge->from, edge->to),
-                edge->to < edge->from ? "back" : "forward", 0.8 + 3.2 * (f64)edge->lanes / (f64)most);
-        if (edge->known)
-            fprintf(out, ", label=\" %s \"", grouped(edge->lanes).text);
+                edge->to < edge->from ? "back" : "forward", 0.8 + 3.2 * (f64)edge->loads[LOAD_LANES].count / (f64)most);
+        if (edge->loads[LOAD_LANES].known || edge->loads[LOAD_WARPS].known)
+            write_loads(out, edge->loads);
         fprintf(out, "%s];\n", edge->to == edge->from + 1 ? ", weight=20" : "");
     }
 }
@@ -148,7 +163,7 @@ static void write_legend(FILE *out) {
         fprintf(out, "<td border=\"1\" width=\"50\" bgcolor=\"%s\">%s</td>", shades[i].colour, shades[i].name);
     fprintf(out,
             "</tr><tr><td colspan=\"%zu\">Tests are rounded. Warps split at a thick border and rejoin at a double one."
-            "<br/>Edges count threads. One visit to an unrolled loop is several iterations."
+            "<br/>Edges count each passage of a warp or lane. One visit to an unrolled loop is several iterations."
             "</td></tr></table>>;\n",
             COUNT_OF(shades) + 1);
 }

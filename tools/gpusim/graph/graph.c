@@ -2,6 +2,7 @@
 
 #include "frontend/path.h"
 #include "tools/gpusim/graph/dot.h"
+#include "tools/gpusim/graph/warp_dot.h"
 #include "tools/gpusim/process.h"
 
 #include <dlfcn.h>
@@ -54,24 +55,45 @@ static GsStatus render_graph(Rendering rendering, GsError *err) {
     return GS_OK;
 }
 
-GsStatus graph_write(FILE *out, const char *format, const KernelReport *kernel, SourceTexts *texts, u32 most_nodes,
-                     GsError *err) {
-    SourceGraph graph = source_graph_build(kernel);
+/* Collects DOT text, and passes it on in the format that was asked for. */
+typedef struct {
+    FILE *stream;
+    char *text;
+    size_t size;
+} Draft;
+
+static FILE *draft_open(Draft *draft) {
+    return draft->stream = open_memstream(&draft->text, &draft->size);
+}
+
+static GsStatus draft_deliver(Draft *draft, GraphOutput output, GsError *err) {
     GsStatus status = GS_OK;
-    if (strcmp(format, "dot") == 0) {
-        dot_write(out, kernel, &graph, texts);
-    } else if (graph.nodes.count > most_nodes) {
+    fclose(draft->stream);
+    if (strcmp(output.format, "dot") == 0)
+        fputs(draft->text, output.file);
+    else
+        status = render_graph((Rendering){draft->text, output.format, output.file}, err);
+    free(draft->text);
+    return status;
+}
+
+GsStatus graph_write(GraphOutput output, const KernelReport *kernel, u32 most_nodes, GsError *err) {
+    SourceGraph graph = source_graph_build(kernel, output.language);
+    GsStatus status;
+    if (strcmp(output.format, "dot") != 0 && graph.nodes.count > most_nodes) {
         status = gs_fail(err, GS_UNSUPPORTED, "the graph has %u nodes, and the limit is %u; a .dot file has none",
                          graph.nodes.count, most_nodes);
     } else {
-        char *dot = NULL;
-        size_t size;
-        FILE *memory = open_memstream(&dot, &size);
-        dot_write(memory, kernel, &graph, texts);
-        fclose(memory);
-        status = render_graph((Rendering){dot, format, out}, err);
-        free(dot);
+        Draft draft;
+        dot_write(draft_open(&draft), kernel, &graph, output.texts);
+        status = draft_deliver(&draft, output, err);
     }
     source_graph_free(&graph);
     return status;
+}
+
+GsStatus graph_write_warp(GraphOutput output, const json_t *steps, GsError *err) {
+    Draft draft;
+    warp_dot_write(draft_open(&draft), steps, output.language, output.texts);
+    return draft_deliver(&draft, output, err);
 }

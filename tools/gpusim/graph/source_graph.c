@@ -1,6 +1,5 @@
 #include "tools/gpusim/graph/source_graph.h"
 
-#include "tools/gpusim/graph/traffic.h"
 #include "tools/gpusim/report/kernel_order.h"
 
 /* The nodes that a basic block became. A block that became none passes its lanes on to `next`. */
@@ -16,6 +15,7 @@ typedef enum { USE_COMPUTES, USE_OPENS, USE_ACTS } LineUse;
 
 typedef struct {
     const KernelReport *kernel;
+    GraphLanguage language;
     SourceGraph graph;
     Folded *blocks;
     LineUse *uses;
@@ -63,8 +63,10 @@ static void add_edge(Folder *folder, GraphEdge edge) {
         return;
     }
     GraphEdge *sum = &folder->graph.edges.items[number];
-    sum->lanes += edge.lanes;
-    sum->known &= edge.known;
+    for (u32 kind = 0; kind < LOAD_KINDS; kind++) {
+        sum->loads[kind].count += edge.loads[kind].count;
+        sum->loads[kind].known &= edge.loads[kind].known;
+    }
 }
 
 static LineUse use_in(const OutlineBlock *block, const OutlineLine *line) {
@@ -98,6 +100,24 @@ static Indices statements_of(const Folder *folder, const OutlineBlock *block, u3
     return lines;
 }
 
+static void add_splits(Folder *folder, u32 node, const OutlineBlock *block) {
+    const BranchCount *branch = kernel_branch(folder->kernel, block);
+    const u64 *measured = kernel_measured_splits(folder->kernel, block);
+    GraphNode *test = &folder->graph.nodes.items[node];
+    test->splits += branch ? branch->splits : 0;
+    test->measured_splits += measured ? *measured : 0;
+    test->measured |= measured != NULL;
+}
+
+static void keep_block(Folder *folder, u32 index) {
+    const OutlineBlock *block = &folder->kernel->outline.items[index];
+    bool tests = block->test_line != NO_INDEX;
+    GraphNode node = {tests ? GRAPH_TEST : GRAPH_STATEMENTS, .block = block, .visits = folder->kernel->visits[index]};
+    folder->blocks[index].first = folder->blocks[index].last = add_node(folder, node);
+    if (tests)
+        add_splits(folder, folder->blocks[index].last, block);
+}
+
 static void fold_block(Folder *folder, u32 index) {
     const OutlineBlock *block = &folder->kernel->outline.items[index];
     Visits visits = folder->kernel->visits[index];
@@ -110,16 +130,13 @@ static void fold_block(Folder *folder, u32 index) {
         return;
     VEC_PUSH(&tested, block->test_line);
     folded->last = visit_node(folder, GRAPH_TEST, 0, folded->entry, tested, visits);
-    const BranchCount *branch = kernel_branch(folder->kernel, block);
-    const u64 *measured = kernel_measured_splits(folder->kernel, block);
-    GraphNode *test = &folder->graph.nodes.items[folded->last];
-    test->splits += branch ? branch->splits : 0;
-    test->measured_splits += measured ? *measured : 0;
-    test->measured |= measured != NULL;
+    add_splits(folder, folded->last, block);
     if (folded->first == NO_INDEX)
         folded->first = folded->last;
     else
-        add_edge(folder, (GraphEdge){folded->first, folded->last, visits.lanes, .known = true});
+        add_edge(folder,
+                 (GraphEdge){folded->first, folded->last,
+                             .loads = {[LOAD_LANES] = {visits.lanes, true}, [LOAD_WARPS] = {visits.warps, true}}});
 }
 
 static void fold_function(Folder *folder, u32 first, u32 end) {
@@ -127,7 +144,7 @@ static void fold_function(Folder *folder, u32 first, u32 end) {
     for (u32 i = first; i < end; i++) {
         folder->blocks[i] = (Folded){NO_INDEX, NO_INDEX, .entry = entry, .next = i};
         if (folder->kernel->visits[i].warps)
-            fold_block(folder, i);
+            (folder->language == GRAPH_IN_PTX ? keep_block : fold_block)(folder, i);
     }
     u32 last = add_node(folder, (GraphNode){.kind = GRAPH_END});
     for (u32 i = first; i < end; i++)
@@ -167,10 +184,12 @@ static void mark_rejoin(Folder *folder, u32 from, u32 at) {
     if (number == NO_INDEX || number == folder->blocks[from].last)
         return;
     GraphNode *node = &folder->graph.nodes.items[number];
-    FOR_EACH(line, &node->rejoins)
-        if (*line == block->test_line)
+    u32 line =
+        folder->language == GRAPH_IN_PTX ? block->test_ptx_line : folder->kernel->lines.items[block->test_line].at.line;
+    FOR_EACH(known, &node->rejoins)
+        if (*known == line)
             return;
-    VEC_PUSH(&node->rejoins, block->test_line);
+    VEC_PUSH(&node->rejoins, line);
 }
 
 static void connect(Folder *folder, const Traffic *traffic) {
@@ -181,14 +200,15 @@ static void connect(Folder *folder, const Traffic *traffic) {
         mark_rejoin(folder, i, traffic->rejoins_at[i]);
     }
     FOR_EACH(passage, &traffic->passages) {
-        GraphEdge edge = {folder->blocks[passage->from].last, .lanes = passage->lanes, .known = passage->known};
+        GraphEdge edge = {folder->blocks[passage->from].last,
+                          .loads = {passage->loads[LOAD_LANES], passage->loads[LOAD_WARPS]}};
         if (edge.from != NO_INDEX)
             add_edge(folder, aim(folder, edge, passage->from, passage->to));
     }
 }
 
-SourceGraph source_graph_build(const KernelReport *kernel) {
-    Folder folder = {.kernel = kernel};
+SourceGraph source_graph_build(const KernelReport *kernel, GraphLanguage language) {
+    Folder folder = {.kernel = kernel, .language = language};
     folder.blocks = ARENA_ARRAY(&folder.arena, Folded, kernel->outline.count);
     folder.uses = ARENA_ARRAY(&folder.arena, LineUse, kernel->lines.count);
     Traffic traffic = traffic_build(kernel);

@@ -3,10 +3,17 @@
 
 #include "frontend/session/report.h"
 
+typedef enum { LOAD_LANES, LOAD_WARPS, LOAD_KINDS } LoadKind;
+
+/* How often lanes, or warps with any of their lanes, went some way. */
+typedef struct {
+    u64 count;
+    bool known; /* the visits need not settle every count */
+} Load;
+
 typedef struct {
     u32 from, to; /* blocks of the outline; `to` is NO_INDEX where lanes leave the function */
-    u64 lanes;
-    bool known; /* the visits need not settle every count */
+    Load loads[LOAD_KINDS];
 } Passage;
 
 typedef struct {

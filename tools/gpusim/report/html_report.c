@@ -32,7 +32,7 @@ static GsStatus draw(const KernelReport *kernel, const char *path, SourceTexts *
     FILE *file = fopen(path, "we");
     if (!file)
         return file_fail(err, "write", path);
-    GsStatus status = graph_write(file, "svg", kernel, texts, MOST_GRAPH_NODES, err);
+    GsStatus status = graph_write((GraphOutput){file, "svg", GRAPH_IN_SOURCE, texts}, kernel, MOST_GRAPH_NODES, err);
     fclose(file);
     return status == GS_OK ? file_read(path, LARGEST_GRAPH, svg, err) : status;
 }

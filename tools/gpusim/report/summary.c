@@ -228,7 +228,7 @@ void summary_print(FILE *out, const Simulation *simulation, SourceTexts *texts) 
         exploration_print(&page, json_object_get(report->study, "exploration"), texts, summary.all);
     else if (simulation->request->session.audits_barriers)
         barriers_print(&page, json_object_get(report->study, "barrier_audit"));
-    else if (json_object_get(report->study, "steps"))
+    else if (json_object_get(report->study, "steps") && !simulation->request->graph_path)
         steps_print(&page, json_object_get(report->study, "steps"), texts, summary.all);
     else if (report->study || !options_study_one_launch(&simulation->request->session))
         print_kernels(&page, &summary, SCREEN_ROWS - MIN(notes.rows, SCREEN_ROWS));
