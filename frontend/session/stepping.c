@@ -3,6 +3,7 @@
 #include "frontend/json.h"
 #include "frontend/session/outline.h"
 #include "frontend/trace/watch.h"
+#include "sim/engine/code.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -54,6 +55,20 @@ static json_t *operand_json(const char *text, const LaneValues *operand) {
     return list;
 }
 
+/* NULL if the lanes of a generic access go to several. */
+static const char *space_name(const WarpStep *step) {
+    static const char *const names[] = {[SPACE_GLOBAL] = "global",
+                                        [SPACE_SHARED] = "shared",
+                                        [SPACE_LOCAL] = "local",
+                                        [SPACE_CONSTANT] = "constant",
+                                        [SPACE_PARAM] = "param"};
+    u8 space = step->spaces[lowest_bit(step->addresses.lanes)];
+    FOR_EACH_BIT(lane, step->addresses.lanes)
+        if (step->spaces[lane] != space)
+            return NULL;
+    return names[step->access->space == SPACE_CONSTANT ? SPACE_CONSTANT : space];
+}
+
 static json_t *addresses_json(const Subject *subject, const WarpStep *step) {
     json_t *addresses = json_array(), *names = json_array();
     for (u32 lane = 0; lane < WARP_SIZE; lane++) {
@@ -63,7 +78,8 @@ static json_t *addresses_json(const Subject *subject, const WarpStep *step) {
         json_array_append_new(addresses, has_one ? json_integer((json_int_t)address) : json_null());
         json_array_append_new(names, has_one ? json_text(named.text) : json_null());
     }
-    return json_pack("{s:o, s:o}", "addresses", addresses, "elements", names);
+    return json_pack("{s:o, s:o, s:i, s:s*}", "addresses", addresses, "elements", names, "bytes",
+                     (int)access_width(step->access), "space", space_name(step));
 }
 
 static json_t *step_json(const Subject *subject, const WarpStep *step) {

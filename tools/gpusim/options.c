@@ -244,7 +244,7 @@ static const Option options[] = {
     {OPTIONS_REPORT, "quiet", NULL, "show only findings and errors", FIELD(quiet), .letter = 'q'},
     {OPTIONS_REPORT | OPTIONS_COMPARE, "json", "FILE", "write everything as JSON; - is standard output",
      FIELD(json_path)},
-    {OPTIONS_REPORT, "html", "FILE", "write one page with costs, annotated source and graphs", FIELD(html_path)},
+    {OPTIONS_REPORT | OPTIONS_COMPARE, "html", "FILE", "write the report as one self-contained page", FIELD(html_path)},
     {OPTIONS_REPORT, "sarif", "FILE", "write the findings as SARIF, for code review", FIELD(sarif_path)},
     {OPTIONS_REPORT, "save", "FOLDER", "write a program's launches as a trace, FOLDER/trace.json", FIELD(save_folder)},
     {OPTIONS_GENERAL, "help", NULL, "show this help", FIELD(wants_help), .letter = 'h'},

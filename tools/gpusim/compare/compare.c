@@ -7,6 +7,7 @@
 #include "tools/gpusim/commands.h"
 #include "tools/gpusim/compare/table.h"
 #include "tools/gpusim/report/diagnostic.h"
+#include "tools/gpusim/report/html_report.h"
 #include "tools/gpusim/report/json_report.h"
 
 #include <string.h>
@@ -173,20 +174,33 @@ static json_t *compare_target(Request request) {
     return target;
 }
 
-static GsStatus write_json(const char *path, const json_t *report, GsError *err) {
-    char *text = json_dumps(report, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
-    GsStatus status = GS_OK;
-    if (strcmp(path, "-") == 0)
-        puts(text);
-    else
-        status = file_write_atomic(path, text, strlen(text), err);
-    free(text);
+static void write_json(FILE *out, const json_t *report) {
+    json_dumpf(report, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+    fputc('\n', out);
+}
+
+static bool is_dash(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
+
+static GsStatus write_file(const char *path, void (*write)(FILE *, const json_t *), const json_t *report,
+                           GsError *err) {
+    if (!path || !json_array_size(json_object_get(report, "targets")))
+        return GS_OK;
+    if (is_dash(path)) {
+        write(stdout, report);
+        return GS_OK;
+    }
+    AtomicFile file;
+    GS_TRY(atomic_file_open(path, &file, err));
+    write(file.stream, report);
+    GsStatus status = atomic_file_commit(&file, err);
+    atomic_file_discard(&file);
     return status;
 }
 
 int command_compare(Request *request) {
-    bool json_on_output = request->json_path && strcmp(request->json_path, "-") == 0;
-    Page page = page_on(json_on_output ? stderr : stdout);
+    Page page = page_on(is_dash(request->json_path) || is_dash(request->html_path) ? stderr : stdout);
     /* With --ncu, all that is named makes one target, as several sources do. */
     u32 count = request->nsight_path ? 1 : MAX(request->targets.count, 1);
     json_t *targets = json_array(), *totals = json_object();
@@ -209,9 +223,12 @@ int command_compare(Request *request) {
     }
     if (launch_count > 1)
         comparison_print_totals(&page, totals);
-    json_t *report = json_pack("{s:i, s:o, s:o}", "exit_status", status, "totals", totals, "targets", targets);
+    json_t *report = json_pack("{s:i, s:o, s:o, s:i}", "exit_status", status, "totals", totals, "targets", targets,
+                               "targets_left_out", (int)(count - json_array_size(targets)));
     GsError err;
-    if (request->json_path && json_array_size(targets) && write_json(request->json_path, report, &err) != GS_OK)
+    if (write_file(request->json_path, write_json, report, &err) != GS_OK)
+        status = diagnose(&err);
+    if (write_file(request->html_path, html_comparison_write, report, &err) != GS_OK)
         status = diagnose(&err);
     json_decref(report);
     return status;

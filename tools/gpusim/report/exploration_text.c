@@ -186,3 +186,34 @@ void exploration_print(Page *page, const json_t *exploration, SourceTexts *texts
     }
     VEC_FREE(&printer.columns);
 }
+
+static json_t *outcome_text(Printer *printer, const json_t *outcome) {
+    char *text = NULL;
+    size_t size;
+    Page page = {.out = open_memstream(&text, &size)};
+    if (!page.out)
+        abort();
+    printer->page = &page;
+    print_values(printer, outcome);
+    printer->page = NULL;
+    fclose(page.out);
+    json_t *json = json_text(text);
+    free(text);
+    return json;
+}
+
+u64 exploration_spell_values(json_t *exploration) {
+    Printer printer = {.exploration = exploration};
+    json_t *outcomes = json_object_get(exploration, "outcomes"), *each;
+    json_t *loaded = json_object_get(json_object_get(exploration, "loads"), "values");
+    u64 constant = choose_columns(&printer, outcomes);
+    size_t i;
+    json_array_foreach(outcomes, i, each) {
+        json_object_set_new(each, "text", outcome_text(&printer, each));
+        json_object_del(each, "values");
+    }
+    json_array_foreach(loaded, i, each)
+        json_array_set_new(loaded, i, json_text(value_text(each).text));
+    VEC_FREE(&printer.columns);
+    return constant;
+}

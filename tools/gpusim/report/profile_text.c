@@ -1,5 +1,6 @@
 #include "tools/gpusim/report/profile_text.h"
 
+#include "frontend/json.h"
 #include "frontend/path.h"
 #include "frontend/text.h"
 #include "sim/engine/pattern.h"
@@ -16,14 +17,16 @@ STALL_COUNTERS(X)
 
 typedef struct {
     Measure *cycles;
-    const char *cause;
+    const char *counter, *cause;
 } Stall;
 
+#define STALL(counter, cause) \
+    { measure_##counter, #counter, cause }
+
 static const Stall stalls[] = {
-    {measure_stall_memory, "global memory"},  {measure_stall_shared, "shared memory"},
-    {measure_stall_dependency, "arithmetic"}, {measure_stall_barrier, "a barrier"},
-    {measure_stall_issue, "a turn to issue"}, {measure_stall_queue, "stores to drain"},
-    {measure_stall_fetch, "instructions"},
+    STALL(stall_memory, "global memory"), STALL(stall_shared, "shared memory"),  STALL(stall_dependency, "arithmetic"),
+    STALL(stall_barrier, "a barrier"),    STALL(stall_issue, "a turn to issue"), STALL(stall_queue, "stores to drain"),
+    STALL(stall_fetch, "instructions"),
 };
 
 f64 estimated_seconds(const Gpu *gpu, const Counters *total) {
@@ -45,6 +48,10 @@ static void print_time(Page *page, const KernelReport *kernel, const Gpu *gpu) {
     page_print(page, LABEL "%.*f %s: %s cycles, of which launching takes %s\n", "estimated time", is_long ? 2 : 1,
                is_long ? microseconds / 1000 : microseconds, is_long ? "ms" : "us", grouped(kernel->total.cycles).text,
                grouped(kernel->launches * gpu->launch_cycles).text);
+}
+
+static bool has_one_occupancy(const KernelReport *kernel) {
+    return !kernel->shapes_vary && kernel->blocks_per_sm && kernel->blocks;
 }
 
 static void print_occupancy(Page *page, const KernelReport *kernel, const Gpu *gpu) {
@@ -100,8 +107,26 @@ static void print_stalls(Page *page, const KernelReport *kernel, SourceTexts *te
 
 void profile_print(Page *page, const KernelReport *kernel, const Gpu *gpu, SourceTexts *texts) {
     print_memory(page, &kernel->total, gpu);
-    if (!kernel->shapes_vary && kernel->blocks_per_sm && kernel->blocks)
+    if (has_one_occupancy(kernel))
         print_occupancy(page, kernel, gpu);
     print_time(page, kernel, gpu);
     print_stalls(page, kernel, texts);
+}
+
+json_t *profile_for_page(const KernelReport *kernel, const Gpu *gpu) {
+    enum { FLOPS_PER_FMA = 2 };
+    json_t *causes = json_array();
+    for (const Stall *stall = stalls; stall < stalls + COUNT_OF(stalls); stall++)
+        json_array_append_new(causes, json_pack("{ss, ss}", "counter", stall->counter, "cause", stall->cause));
+    f64 hertz = 1e3 * (f64)gpu->clock_khz, lanes = (f64)(gpu->sm_count * gpu->schedulers_per_sm * WARP_SIZE);
+    json_t *profile = json_pack("{sf, sf, sf, so}", "seconds", estimated_seconds(gpu, &kernel->total), "peak_flops",
+                                FLOPS_PER_FMA * lanes * hertz, "peak_dram_bytes",
+                                (f64)gpu->dram_bytes_per_cycle * hertz, "stalls", causes);
+    if (has_one_occupancy(kernel)) {
+        Occupancy occupancy = occupancy_of(gpu, kernel, kernel->block, kernel->dynamic_shared_bytes);
+        u64 threads = occupancy.blocks * (kernel->warps / kernel->blocks) * WARP_SIZE;
+        json_object_set_new(profile, "occupancy", json_real((f64)threads / (f64)gpu->threads_per_sm));
+        json_object_set_new(profile, "occupancy_limit", json_text(occupancy.limit));
+    }
+    return profile;
 }

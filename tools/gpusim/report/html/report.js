@@ -1,38 +1,8 @@
-// Builds the page from the report. Text from the report only ever becomes text nodes.
-"use strict";
+// The page of a run: findings, costs, and each kernel with its source.
 
-const report = JSON.parse(document.getElementById("data").textContent);
 const HOTSPOTS_SHOWN = 4;
 const CONTEXT_LINES = 3;
 const MINOR_SHARE = 0.01; // of a kernel's warp instructions
-
-/** element("td.bar", {title: "..."}, children...); the attributes may be left out, and so may false children. */
-function element(selector, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const node = document.createElement(tag);
-  for (const name of classes) node.classList.add(name);
-  if (children[0]?.constructor === Object)
-    for (const [name, value] of Object.entries(children.shift())) node.setAttribute(name, value);
-  node.append(...children.flat(Infinity).filter(Boolean));
-  return node;
-}
-
-const grouped = (number) => number.toLocaleString("en-US");
-const counted = (number, one, many = one + "s") => `${grouped(number)} ${number === 1 ? one : many}`;
-const fileName = (path) => path.split("/").pop();
-const sum = (...names) => (counters) => names.reduce((total, name) => total + (counters[name] ?? 0), 0);
-const rowId = (kernel, place) => `k${kernel}-${encodeURIComponent(place.file)}-${place.line}`;
-const section = (title, parts) => parts.flat().some(Boolean) && [element("h2", title), parts];
-
-function activeLanes(counters) {
-  const tenths = Math.floor((1000 * counters.thread_instructions) / 32 / counters.warp_instructions);
-  return counters.warp_instructions ? `${(tenths / 10).toFixed(1)}%` : "";
-}
-
-function table(headings, rows) {
-  const head = element("tr", headings.map((heading) => (heading instanceof Node ? heading : element("th", heading))));
-  return element("div.scroll", element("table", element("thead", head), element("tbody", rows)));
-}
 
 function heading() {
   const { settings, program, results } = report;
@@ -45,13 +15,13 @@ function heading() {
     program?.exit_status && `the program exited with status ${program.exit_status}`,
     results && !results.differences.length && "results identical to the trace, bit for bit",
   ];
-  return [element("h1", report.target), element("p.faint", facts.filter(Boolean).join(" · "))];
+  return [element("h1", report.target), factLine(facts)];
 }
 
 function placeLines(place) {
   const thread = place.thread && `thread (${place.thread.join(", ")}) of block (${place.block.join(", ")})`;
   return [
-    element("p", element("code", `${fileName(place.file)}:${place.line}`), [thread, place.role].map((part) => part && `: ${part}`)),
+    element("p", element("code", placeName(place)), [thread, place.role].map((part) => part && `: ${part}`)),
     place.text && element("pre", place.text),
   ];
 }
@@ -85,9 +55,7 @@ function worstHotspots() {
 
 function hotspotCard(hotspot) {
   const kernel = report.kernels[hotspot.kernel];
-  const place = `${fileName(hotspot.file)}:${hotspot.line}`;
-  const link = element("a", { href: "#" + rowId(hotspot.kernel, hotspot) }, place);
-  link.onclick = () => (document.querySelectorAll("details")[hotspot.kernel].open = true);
+  const link = lineLink(hotspot.kernel, hotspot);
   return element(isMinor(hotspot) ? "div.card.minor" : "div.card",
     element("b", `${hotspot.kind}: ${hotspot.amount}`), " at ", link, " in ", element("code", kernel.kernel),
     hotspot.text && element("pre", hotspot.text),
@@ -118,6 +86,9 @@ const COLUMNS = [
   { name: "shared wavefronts", value: sum("shared_wavefronts") },
   { name: "bank conflicts", value: sum("shared_bank_conflicts"), waste: true },
   { name: "atomic collisions", value: sum("global_atomic_collisions", "shared_atomic_collisions"), waste: true },
+  { name: "L1 hits", value: sum("l1_hit_sectors") },
+  { name: "L2 sectors", value: sum("l2_read_sectors", "l2_write_sectors") },
+  { name: "DRAM sectors", value: sum("dram_read_sectors", "dram_write_sectors") },
 ];
 
 /** The lines that ran and those around them, in order. */
@@ -128,12 +99,14 @@ function shownLines(ran, texts) {
   return [...numbers].sort((a, b) => a - b);
 }
 
+const mostOf = (kernel, value) => kernel.lines.reduce((most, line) => Math.max(most, value(line.counters)), 0);
+
 function sourceTable(kernel, index, file) {
   const ran = new Map(kernel.lines.filter((line) => line.file === file).map((line) => [line.line, line.counters]));
   const texts = report.sources[file] ?? {};
-  const columns = COLUMNS.map((column) => {
-    return { ...column, most: kernel.lines.reduce((most, line) => Math.max(most, column.value(line.counters)), 0) };
-  }).filter((column) => column.most);
+  const columns = COLUMNS.map((column) => ({ ...column, most: mostOf(kernel, column.value) }))
+    .filter((column) => column.most);
+  const waits = kernel.profile && mostOf(kernel, (counters) => waiting(kernel, counters));
   const rows = shownLines(ran, texts).map((line, position, lines) => {
     const counters = ran.get(line) ?? {};
     const cells = columns.map(({ value, most, waste }) => {
@@ -142,12 +115,14 @@ function sourceTable(kernel, index, file) {
       return element(waste ? "td.bar.waste" : "td.bar", { style }, amount && grouped(amount));
     });
     const row = element("tr", { id: rowId(index, { file, line }) }, element("td", activeLanes(counters)), cells,
+      waits && element("td", stallBar(kernel, counters, waits)),
       element("td.number", String(line)), element("td.source", texts[line]));
     row.classList.toggle("idle", !ran.has(line));
     row.classList.toggle("gap", position > 0 && line > lines[position - 1] + 1);
     return row;
   });
-  return table(["active lanes", ...columns.map((column) => column.name), "", element("th.left", fileName(file))], rows);
+  const headings = ["active lanes", ...columns.map((column) => column.name), ...(waits ? ["warps wait"] : [])];
+  return table([...headings, "", element("th.left", fileName(file))], rows);
 }
 
 function graph(kernel) {
@@ -165,22 +140,25 @@ function kernelDetails(kernel, index) {
     `${activeLanes(kernel.counters)} of lanes active`,
   ];
   const files = new Set(kernel.lines.map((line) => line.file));
-  return element("details", index === 0 ? { open: "" } : {},
-    element("summary", element("code", kernel.kernel), element("p.faint", facts.join(" · "))),
-    element("div",
-      trafficTable(kernel.counters),
-      element("h3", "Source"), [...files].map((file) => sourceTable(kernel, index, file)),
-      element("h3", "Divergence"), graph(kernel)));
+  return fold(index === 0, [element("code", kernel.kernel), factLine(facts)],
+    trafficTable(kernel.counters),
+    kernel.profile && profileParts(kernel, index),
+    element("h3", "Source"), [...files].map((file) => sourceTable(kernel, index, file)),
+    element("h3", "Divergence"), graph(kernel));
 }
 
-const allowed = report.results?.differences.filter((difference) => difference.verdict === "explained") ?? [];
-const leftOut = report.kernels_left_out && `${counted(report.kernels_left_out, "more kernel")}; --kernel picks them.`;
-document.title = `${fileName(report.target) || report.target} · gpusim`;
-document.querySelector("main").replaceWith(element("main",
-  heading(),
-  section("Errors", report.errors.map(errorCard)),
-  section("Findings", report.findings.map(findingCard)),
-  section("Allowed differences from the trace", allowed.map(differenceCard)),
-  section("What costs most", worstHotspots().map(hotspotCard)),
-  section("Kernels", [report.kernels.map(kernelDetails), leftOut && element("p.faint", leftOut)]),
-  section("Notes", report.notes.map((note) => element("p.message", note)))));
+function showRun() {
+  const allowed = report.results?.differences.filter((difference) => difference.verdict === "explained") ?? [];
+  const leftOut = report.kernels_left_out && `${counted(report.kernels_left_out, "more kernel")}; --kernel picks them.`;
+  showPage(fileName(report.target) || report.target,
+    heading(),
+    section("Errors", report.errors.map(errorCard)),
+    section("Findings", report.findings.map(findingCard)),
+    report.exploration && explorationSections(report.exploration),
+    report.steps && requestSection(report.steps),
+    section("Allowed differences from the trace", allowed.map(differenceCard)),
+    section("What costs most", worstHotspots().map(hotspotCard)),
+    timeSection(report.kernels),
+    section("Kernels", [report.kernels.map(kernelDetails), leftOut && element("p.faint", leftOut)]),
+    section("Notes", report.notes.map((note) => element("p.message", note))));
+}
