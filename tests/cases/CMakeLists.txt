@@ -2,9 +2,11 @@
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 
 # Our CUDA libraries need AddressSanitizer's run-time loaded first, so nvcc links it into the programs.
-# Some of those crash on purpose.
+# Some of those crash on purpose. And its guess at the bounds of libclang's thread-local storage is sometimes wrong,
+# which crashes the leak check.
 if(GPUSIM_SANITIZE MATCHES address)
-  set(environment NVCC_APPEND_FLAGS=-Xlinker=--no-as-needed,-lasan ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0)
+  set(environment NVCC_APPEND_FLAGS=-Xlinker=--no-as-needed,-lasan
+                  ASAN_OPTIONS=verify_asan_link_order=0:handle_segv=0:intercept_tls_get_addr=0)
 endif()
 
 file(GLOB files CONFIGURE_DEPENDS *.json)
