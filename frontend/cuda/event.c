@@ -1,6 +1,5 @@
 #include "frontend/cuda/event.h"
 
-#include "frontend/clock.h"
 #include "frontend/cuda/capture.h"
 #include "frontend/cuda/scheduler.h"
 
@@ -36,10 +35,10 @@ void event_record_after(Event *event, Clock *clock) {
     event->capture = 0;
 }
 
-void event_stamp(Handle handle, u64 recording) {
+void event_stamp(Handle handle, u64 recording, f64 seconds) {
     Event *event = handle_object(HANDLE_EVENT, handle);
     if (event && event->recordings == recording)
-        event->reached_at = clock_seconds();
+        event->reached_at = seconds;
 }
 
 CudaError event_record(Event *event, Stream *stream, bool external) {

@@ -11,7 +11,7 @@ typedef struct {
     u32 flags;
     Clock clock;
     u64 recordings;
-    f64 reached_at;   /* by the host's clock */
+    f64 reached_at;   /* in seconds */
     u64 capture;      /* the id of the capture that it was last recorded in, or 0 */
     Handles frontier; /* its stream's, at that point */
 } Event;
@@ -30,7 +30,7 @@ CudaError event_make_stream_wait(Event *event, Stream *stream, bool external);
 void event_record_after(Event *event, Clock *clock);
 
 /* Called when that record is executed. */
-void event_stamp(Handle handle, u64 recording);
+void event_stamp(Handle handle, u64 recording, f64 seconds);
 
 CudaError event_synchronize(Event *event);
 CudaError event_query(Event *event);

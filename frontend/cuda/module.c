@@ -118,7 +118,8 @@ static CudaError bind(Module *module, Context *context, PtxModule *ptx, GsError 
 
 static CudaError load(Module *module, Context *context, GsError *err) {
     if (!module->loaded) {
-        GsStatus status = device_code_read(module->image, module->image_size, driver_capability(), &module->code, err);
+        u32 architecture = gpu_code_architecture(driver.gpu);
+        GsStatus status = device_code_read(module->image, module->image_size, architecture, &module->code, err);
         if (status != GS_OK)
             return status == GS_UNSUPPORTED ? cudaErrorNoKernelImageForDevice : cudaErrorInvalidKernelImage;
         device_runtime_link(&module->code);

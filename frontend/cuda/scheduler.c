@@ -3,6 +3,7 @@
 #include "frontend/clock.h"
 #include "frontend/cuda/checking.h"
 #include "frontend/cuda/host_threads.h"
+#include "frontend/cuda/prediction.h"
 #include "frontend/cuda/task.h"
 
 #define NAP_SECONDS 0.0002
@@ -62,6 +63,7 @@ static void complete(Task *task) {
     queues.items[task->moment.timeline].first = task->next;
     queued--;
     clock_add(&order.completed, task->moment);
+    prediction_note_completion(task);
     task_destroy(task);
     if (has_leader)
         driver_wake_all();

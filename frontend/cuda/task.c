@@ -5,6 +5,7 @@
 #include "frontend/cuda/checking.h"
 #include "frontend/cuda/device_runtime.h"
 #include "frontend/cuda/event.h"
+#include "frontend/cuda/prediction.h"
 
 #define SLICE_SECONDS 0.05
 #define PATIENCE_SECONDS                                                                        \
@@ -43,6 +44,7 @@ static TaskState advance_kernel(Task *task) {
     if (state == RUN_STUCK || state == RUN_POLLING)
         return state == RUN_STUCK ? TASK_STUCK : TASK_POLLING;
     if (state == RUN_FINISHED) {
+        prediction_note_kernel(task);
         record_fault(context, launch_finish(&task->kernel, context));
         record_fault(context, device_runtime_take_launches(&task->work, &task->later));
         return TASK_DONE;
@@ -120,6 +122,7 @@ static CudaError transfer(Task *task) {
     if (transfer_execute(&task->work.transfer) != cudaSuccess)
         return cudaErrorIllegalAddress;
     checking_note_transfer(task);
+    prediction_note_transfer(task);
     return cudaSuccess;
 }
 
@@ -130,7 +133,9 @@ static CudaError execute(Task *task) {
     case WORK_TRANSFER: return transfer(task);
     case WORK_ALLOCATE: return allocation_revive(work->context, work->memory.address, work->memory.size);
     case WORK_FREE: return free_memory(task) ? cudaErrorIllegalAddress : cudaSuccess;
-    case WORK_STAMP_EVENT: event_stamp(work->stamp.event, work->stamp.recording); return cudaSuccess;
+    case WORK_STAMP_EVENT:
+        event_stamp(work->stamp.event, work->stamp.recording, prediction_event_seconds(task));
+        return cudaSuccess;
     case WORK_CHOICE: return choose(task);
     default: return cudaSuccess;
     }

@@ -13,6 +13,7 @@ typedef struct Task {
     Work work;
     Works later; /* what the work has led to, last first: a choice's body, or kernels that a kernel launched */
     RunningKernel kernel;
+    u64 predicted_ns; /* when the work that it has done so far would end; 0 before any */
     f64 progress;
     f64 progressed_at; /* when it started or a block last ended; 0 before it starts */
     enum { CALL_NONE, CALL_RUNNING, CALL_RETURNED } host_call;

@@ -1,15 +1,22 @@
 #include "frontend/session/options.h"
 
 #include "frontend/demangle.h"
-#include "frontend/session/gpus.h"
 #include "frontend/session/journal.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
+void options_set_gpu(SessionOptions *options, const GpuDescription *description) {
+    options->device.gpu = description->gpu;
+    options->host_link = description->host_link;
+    options->peer_link = description->peer_link;
+    options->gpu_validated = description->validated;
+}
+
 SessionOptions session_default_options(void) {
     SessionOptions options = {.device_count = 1};
-    gpu_find_built_in("h100", &options.device.gpu);
+    GpuDescription description = description_default();
+    options_set_gpu(&options, &description);
     return options;
 }
 

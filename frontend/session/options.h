@@ -1,6 +1,7 @@
 /* What the user asked of a simulation. Plain data, which reaches simulated programs at the head of the journal. */
 #pragma once
 
+#include "frontend/session/gpus.h"
 #include "sim/explore/explore.h"
 #include "sim/steps/warp_log.h"
 
@@ -25,6 +26,8 @@ GsStatus explore_request_watch(ExploreRequest *request, const char *text, GsErro
 typedef struct {
     Analysis analysis;
     DeviceOptions device;
+    Link host_link, peer_link;
+    bool gpu_validated;
     bool gpu_chosen;          /* by the user; otherwise a trace's own GPU may replace device.gpu */
     bool shows_progress;      /* on standard error, which is a terminal */
     bool records_flow;        /* for graphs */
@@ -47,6 +50,8 @@ static inline bool options_study_one_launch(const SessionOptions *options) {
 
 /* One H100, with no journal yet. */
 SessionOptions session_default_options(void);
+
+void options_set_gpu(SessionOptions *options, const GpuDescription *description);
 
 /* The options of the gpusim command that this process descends from. Fails if there is none. */
 GsStatus session_inherited_options(SessionOptions *options, GsError *err);

@@ -243,6 +243,18 @@ static void code_source(Codec *codec, SourceRecord *source) {
     CODE(codec, source->text, code_span(codec, source->text, source->length));
 }
 
+static void code_timed_span(Codec *codec, TimeSpan *span) {
+    NUMBER(codec, span->kind);
+    codec->damaged |= (u32)span->kind >= SPAN_KIND_COUNT;
+    OPTIONAL_TEXT(codec, span->kernel);
+    NUMBER(codec, span->process);
+    NUMBER(codec, span->device);
+    NUMBER(codec, span->stream);
+    NUMBER(codec, span->bytes);
+    NUMBER(codec, span->start_ns);
+    NUMBER(codec, span->duration_ns);
+}
+
 static void code_record(Codec *codec, Record *record) {
     NUMBER(codec, record->kind);
     switch (record->kind) {
@@ -264,6 +276,7 @@ static void code_record(Codec *codec, Record *record) {
         NUMBER(codec, record->census.kernel);
         TEXT(codec, record->census.json);
         break;
+    case RECORD_SPAN: code_timed_span(codec, &record->span); break;
     default: codec->damaged = true;
     }
 }

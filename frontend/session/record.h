@@ -17,6 +17,7 @@ typedef enum {
     RECORD_STUDY,       /* JSON text: members of the report that tell of one launch in detail */
     RECORD_PASSED_OVER, /* why a launch was not the one to study */
     RECORD_CENSUS,      /* what one launch did to its arrays */
+    RECORD_SPAN,
 } RecordKind;
 
 typedef struct {
@@ -82,6 +83,7 @@ typedef struct {
         GsError error;
         SourceRecord source;
         CensusRecord census;
+        TimeSpan span;
     };
 } Record;
 

@@ -194,6 +194,14 @@ static void add_census(Report *report, CensusRecord census) {
         kernel->census = json_loads(census.json, 0, NULL);
 }
 
+static void add_span(Report *report, const TimeSpan *span) {
+    SpanTally *tally = &report->spans[span->kind];
+    tally->count++;
+    tally->bytes += span->bytes;
+    tally->ns += span->duration_ns;
+    report->last_span_end_ns = MAX(report->last_span_end_ns, span->start_ns + span->duration_ns);
+}
+
 static void add_source(Report *report, SourceRecord source) {
     void **slot = map_slot(&report->sources, source.file);
     if (*slot)
@@ -239,6 +247,7 @@ static void add_record(void *context, const Record *record) {
     case RECORD_NOTE: report_add_note(report, "%s", record->note); break;
     case RECORD_ERROR: report_add_error(report, &record->error); break;
     case RECORD_CENSUS: add_census(report, record->census); break;
+    case RECORD_SPAN: add_span(report, &record->span); break;
     case RECORD_SOURCE: add_source(report, record->source); break;
     }
 }

@@ -42,6 +42,10 @@ typedef struct {
 } ResultTally;
 
 typedef struct {
+    u64 count, bytes, ns;
+} SpanTally;
+
+typedef struct {
     u32 sessions;         /* how many processes used the GPU */
     DeviceOptions device; /* as the last of them had it */
     u64 launches;
@@ -55,6 +59,8 @@ typedef struct {
     Map sources;             /* file name to SourceRecord */
     json_t *study;           /* the first */
     const char *passed_over; /* likewise */
+    SpanTally spans[SPAN_KIND_COUNT];
+    u64 last_span_end_ns;
     Arena arena;
 } Report;
 

@@ -85,6 +85,8 @@ GsStatus session_open(const SessionOptions *options, Memory *memory, Session **o
     if (session->checker && options->audits_barriers)
         checker_audit_barriers(session->checker);
     journal_append(&session->journal, &(Record){RECORD_DEVICE, .device = session->device->options});
+    if (!options->gpu_validated)
+        session_add_note(session, "no hardware has validated this description of the %s", options->device.gpu.name);
     *out = session;
     return GS_OK;
 }
@@ -434,6 +436,10 @@ void session_add_findings(Session *session, const char *kernel, Findings *findin
     FOR_EACH(finding, findings)
         add_finding(session, kernel, finding);
     findings_free(findings);
+}
+
+void session_add_span(Session *session, const TimeSpan *span) {
+    journal_append(&session->journal, &(Record){RECORD_SPAN, .span = *span});
 }
 
 void session_add_note(Session *session, const char *format, ...) {

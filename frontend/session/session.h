@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frontend/session/options.h"
+#include "frontend/session/span.h"
 #include "frontend/source/arrays.h"
 #include "sim/check/checker.h"
 
@@ -65,6 +66,8 @@ void session_release(SessionLaunch *launch);
 
 /* Reports findings that no launch's result holds, and frees them. `kernel` is a demangled name, or NULL. */
 void session_add_findings(Session *session, const char *kernel, Findings *findings);
+
+void session_add_span(Session *session, const TimeSpan *span);
 
 /* Something that the user should know, but no fault. A note that repeats is shown once. */
 void session_add_note(Session *session, const char *format, ...) PRINTF_LIKE(2);

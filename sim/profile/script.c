@@ -178,7 +178,7 @@ static void make_room(Builder *builder, const Kernel *kernel) {
 static void finish_stretch(Builder *builder, u32 tally) {
     Stretch *stretch = &builder->script.stretches[tally];
     builder->ends[tally]->kind = STEP_END;
-    for (Pipe pipe = PIPE_INT; pipe < PIPE_COUNT; pipe++) {
+    for (Pipe pipe = builder->pipe_cycles[PIPE_FAST] > 1 ? PIPE_FAST : PIPE_INT; pipe < PIPE_COUNT; pipe++) {
         if (builder->busy[tally][pipe] > MAX(stretch->issue, stretch->pipe_cycles)) {
             stretch->pipe = pipe;
             stretch->pipe_cycles = builder->busy[tally][pipe];
@@ -186,11 +186,17 @@ static void finish_stretch(Builder *builder, u32 tally) {
     }
 }
 
+/* Volta, Turing and the A100 take two cycles for a warp's single precision, and issue other work in between. */
+static u64 f32_lanes(const Gpu *gpu) {
+    bool is_half = gpu->compute_major == 7 || (gpu->compute_major == 8 && gpu->compute_minor == 0);
+    return gpu->schedulers_per_sm * (is_half ? WARP_SIZE / 2 : WARP_SIZE);
+}
+
 static void describe_pipes(Builder *builder, const Gpu *gpu) {
     const struct {
         u64 latency, lanes;
     } pipes[PIPE_COUNT] = {
-        [PIPE_FAST] = {gpu->alu_latency, gpu->schedulers_per_sm * WARP_SIZE},
+        [PIPE_FAST] = {gpu->alu_latency, f32_lanes(gpu)},
         [PIPE_INT] = {gpu->alu_latency, gpu->int_lanes},
         [PIPE_F64] = {gpu->f64_latency, gpu->f64_lanes},
         [PIPE_SPECIAL] = {gpu->special_latency, gpu->special_lanes},

@@ -11,7 +11,9 @@ static GsStatus load_text(const char *text, Gpu *gpu, GsError *err) {
     assert_ok(folder_create_temporary(&folder, err), err);
     char *path = path_join(folder, "gpu.json");
     assert_ok(file_write_atomic(path, text, strlen(text), err), err);
-    GsStatus status = gpu_load(path, gpu, err);
+    GpuDescription description = {0};
+    GsStatus status = description_load(path, &description, err);
+    *gpu = description.gpu;
     folder_remove(folder);
     free(folder);
     free(path);

@@ -30,7 +30,7 @@ static GsStatus run_module(Device *device, PtxModule *module, const Job *job, Gs
 
 GsStatus run_simulated(const Job *job, DeviceOptions options, GsError *err) {
     Device *device = NULL;
-    GS_TRY(gpu_load("h100", &options.gpu, err));
+    options.gpu = description_default().gpu;
     GS_TRY(device_create(&options, memory_create(DEFAULT_DEVICE_BASE, DEFAULT_DEVICE_SPAN), &device, err));
     PtxModule *module = NULL;
     GsStatus status = ptx_module_open(&(PtxSource){"test.ptx", job->ptx, strlen(job->ptx)}, 1, &module, err);

@@ -13,3 +13,4 @@ int command_record(Request *request);
 int command_measure(Request *request);
 int command_annotate(Request *request);
 int command_compare(Request *request);
+int command_gpus(Request *request);

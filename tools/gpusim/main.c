@@ -68,6 +68,9 @@ static const Command commands[] = {
      "Reads the sources that a trace holds with libclang, and stores the names and types of parameters and "
      "variables.\n",
      OPTIONS_ANNOTATE, command_annotate},
+    {"gpus", "[NAME|FILE] [--set KEY=VALUE...]", "list the built-in GPUs, or print all parameters of one",
+     "Without a name, lists the GPUs that --gpu knows. With one, prints its description as JSON that --gpu reads.\n",
+     OPTIONS_GPUS, command_gpus},
 };
 
 static int print_overview(FILE *out) {

@@ -29,7 +29,21 @@ static GsStatus parse_u32(const char *text, u32 lowest, u32 highest, u32 *out, G
 
 static GsStatus set_gpu(Request *request, const char *value, GsError *err) {
     request->session.gpu_chosen = true;
-    return gpu_load(value, &request->session.device.gpu, err);
+    return description_load(value, &request->gpu, err);
+}
+
+static GsStatus add_setting(Request *request, const char *value, GsError *err __attribute__((unused))) {
+    words_add(&request->settings, "%s", value);
+    return GS_OK;
+}
+
+/* Last of all, since --set may stand before --gpu. */
+static GsStatus settle_gpu(Request *request, GsError *err) {
+    GpuDescription changed = request->gpu;
+    if (description_change(&changed, request->settings.items, request->settings.count, err) != GS_OK)
+        return gs_context(err, "--set");
+    options_set_gpu(&request->session, &changed);
+    return GS_OK;
 }
 
 static GsStatus set_devices(Request *request, const char *value, GsError *err) {
@@ -185,8 +199,10 @@ typedef struct {
 #define FIELD(name) .offset = offsetof(Request, name)
 
 static const Option options[] = {
-    {OPTIONS_MACHINE, "gpu", "NAME|FILE", "h100, h200 or a JSON description (default: the trace's GPU, else h100)",
+    {OPTIONS_MACHINE, "gpu", "NAME|FILE", "one of 'gpusim gpus', or a JSON file (default: the trace's GPU, else h100)",
      .apply = set_gpu},
+    {OPTIONS_MACHINE | OPTIONS_GPUS, "set", "KEY=VALUE", "change a parameter of the GPU's description; may be repeated",
+     .apply = add_setting},
     {OPTIONS_MACHINE, "devices", "N", "how many GPUs a program sees (default 1)", .apply = set_devices},
     {OPTIONS_MACHINE, "burst-bytes", "N", "the size of a textbook DRAM burst (default 128)", .apply = set_burst_bytes},
     {OPTIONS_MACHINE, "seed", "N", "pick another legal order of blocks and warps (default 0)", .apply = set_seed},
@@ -205,6 +221,8 @@ static const Option options[] = {
      .apply = add_watch},
     {OPTIONS_PROFILE, "launch", "N", "count arrays in launch N, from 1, and not in each kernel's first",
      .apply = set_launch},
+    {OPTIONS_PROFILE, "timeline", "FILE", "write kernels and transfers in predicted time, as JSON for Perfetto",
+     FIELD(timeline_path)},
     {OPTIONS_EXPLORE, "watch", "NAME", "an array or variable whose final values make an outcome; may be repeated",
      .apply = add_watch},
     {OPTIONS_EXPLORE, "loads", "[FILE:]LINE", "list the values that the loads on that line may return",
@@ -256,8 +274,9 @@ static const struct {
 } sections[] = {
     {OPTIONS_LAUNCHES | OPTIONS_RECORD, "Launches"},
     {OPTIONS_EXPLORE | OPTIONS_SCHEDULE | OPTIONS_STEPS, "One launch"},
-    {OPTIONS_MACHINE, "Simulation"},
+    {OPTIONS_MACHINE | OPTIONS_GPUS, "Simulation"},
     {OPTIONS_CHECK | OPTIONS_MEASURE, "Races"},
+    {OPTIONS_PROFILE, "Profile"},
     {OPTIONS_BUILD | OPTIONS_ANNOTATE, "Sources"},
     {OPTIONS_GRAPH | OPTIONS_REPORT | OPTIONS_COMPARE | OPTIONS_GENERAL, "Output"},
 };
@@ -337,7 +356,7 @@ GsStatus options_parse(int argc, char **argv, u32 groups, Request *request, GsEr
         if (option->letter)
             letter += sprintf(letter, "%c%s", option->letter, option->value_name ? ":" : "");
     }
-    *request = (Request){.session = session_default_options()};
+    *request = (Request){.session = session_default_options(), .gpu = description_default()};
     for (int word = optind, code; (code = getopt_long(argc, argv, letters, long_options, NULL)) != -1; word = optind) {
         const Option *option = find_option(code, groups);
         if (code == CODE_TARGET)
@@ -349,12 +368,13 @@ GsStatus options_parse(int argc, char **argv, u32 groups, Request *request, GsEr
     }
     for (int i = optind; i < argc; i++)
         words_add(&request->arguments, "%s", argv[i]);
-    return GS_OK;
+    return settle_gpu(request, err);
 }
 
 void request_free(Request *request) {
     words_free(&request->targets);
     words_free(&request->arguments);
+    words_free(&request->settings);
     words_free(&request->nvcc_flags);
     words_free(&request->sources);
     words_free(&request->watched);

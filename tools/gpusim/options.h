@@ -17,6 +17,7 @@ typedef enum {
     OPTIONS_MEASURE = 1 << 7,
     OPTIONS_COMPARE = 1 << 8,
     OPTIONS_ANNOTATE = 1 << 9,
+    OPTIONS_GPUS = 1 << 13,
     OPTIONS_CHECK = 1 << 15,
     OPTIONS_EXPLORE = 1 << 16,
     OPTIONS_SCHEDULE = 1 << 17,

@@ -11,9 +11,11 @@ typedef struct {
     Words targets;   /* a trace, sources or a program */
     Words arguments; /* what follows -- */
     SessionOptions session;
+    GpuDescription gpu; /* before the settings */
+    Words settings;     /* KEY=VALUE */
     Words nvcc_flags;
     Words sources; /* of a typed trace's kernels */
-    const char *json_path, *html_path, *sarif_path, *graph_path, *save_folder;
+    const char *json_path, *html_path, *sarif_path, *graph_path, *timeline_path, *save_folder;
     bool shows_all, shows_lines, shows_ptx, quiet;
     bool names_warp; /* with --block or --warp */
     u64 skip, count; /* of the launches to record; a count of 0 is no limit */

@@ -9,6 +9,7 @@
 #include "tools/gpusim/report/page.h"
 #include "tools/gpusim/report/sarif_report.h"
 #include "tools/gpusim/report/summary.h"
+#include "tools/gpusim/report/time_report.h"
 
 #include <string.h>
 
@@ -70,6 +71,7 @@ static int present(const Simulation *simulation) {
     } reports[] = {{request->json_path, json_report_write},
                    {request->html_path, html_report_write},
                    {request->sarif_path, sarif_report_write},
+                   {request->timeline_path, timeline_write},
                    {request->graph_path, write_graph}};
     bool trace = simulation->target.kind == TARGET_TRACE;
     bool output_is_taken = !trace;

@@ -36,7 +36,8 @@ static GsStatus check_output_path(const Simulation *simulation, const char *path
 
 static GsStatus check_output_paths(const Simulation *simulation, GsError *err) {
     const Request *request = simulation->request;
-    const char *paths[] = {request->json_path, request->html_path, request->sarif_path, request->graph_path};
+    const char *paths[] = {request->json_path, request->html_path, request->sarif_path, request->graph_path,
+                           request->timeline_path};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         GS_TRY(check_output_path(simulation, paths[i], err));
         for (size_t earlier = 0; earlier < i; earlier++)

@@ -2,6 +2,7 @@
 
 #include "frontend/text.h"
 #include "tools/gpusim/report/profile_text.h"
+#include "tools/gpusim/report/time_report.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -217,6 +218,7 @@ json_t *json_report_overview(const Simulation *simulation, const KernelList *ker
     if (report->findings_left_out)
         set_number(root, "findings_left_out", report->findings_left_out);
     set(root, "results", results_json(report));
+    set(root, "estimated_time", time_json(report));
     if (report->study)
         json_object_update(root, report->study);
     json_t *notes = set_array(root, "notes");

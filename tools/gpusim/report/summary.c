@@ -10,6 +10,7 @@
 #include "tools/gpusim/report/kernel_text.h"
 #include "tools/gpusim/report/profile_text.h"
 #include "tools/gpusim/report/steps_text.h"
+#include "tools/gpusim/report/time_report.h"
 
 #include <signal.h>
 #include <string.h>
@@ -163,7 +164,9 @@ static void print_notes(Page *page, const Summary *summary) {
         page_print(page, "note: %s\n", notes->items[i].key);
     if (shown < notes->count)
         page_print(page, "note: %u more; --all shows them\n", notes->count - shown);
-    if (program)
+    if (program && summary->report->last_span_end_ns)
+        time_print(page, summary->report);
+    else if (program)
         page_print(page, "note: times that the program measures are the simulator's, and mean nothing about a GPU\n");
     if (simulation->saved)
         page_print(page, "%s\n", simulation->saved);

@@ -80,7 +80,7 @@ static GsStatus begin_command(const Request *request, Step *step, GsError *err) 
     GS_TRY(check_flags(flags, err));
     GS_TRY(add_nvcc(command, err));
     if (!words_have_prefix(flags, LIST("-arch", "--gpu-architecture", "-gencode", "--generate-code")))
-        words_add(command, "-arch=sm_%" PRIu64 "%" PRIu64, gpu->compute_major, gpu->compute_minor);
+        words_add(command, "-arch=sm_%u", gpu_code_architecture(gpu));
     if (!words_have_prefix(flags, LIST("-G", "--device-debug"))) /* which has line information already */
         words_add(command, "-lineinfo");
     words_add(command, "-g");

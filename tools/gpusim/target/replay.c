@@ -14,6 +14,7 @@ enum { LARGEST_PTX = 1 << 30 };
 
 typedef struct {
     const char *path;
+    const Words *settings;
     SessionOptions options;
     VEC(PtxSource) ptx; /* from --source; owns the texts */
 } Replay;
@@ -21,10 +22,15 @@ typedef struct {
 static GsStatus replay_on_device(Replay *replay, Trace *trace, GsError *err) {
     SessionOptions *options = &replay->options;
     const char *gpu = options->gpu_chosen ? NULL : trace_gpu(trace);
-    bool described = !gpu || gpu_find_built_in(gpu, &options->device.gpu);
+    GpuDescription recorded;
+    bool described = gpu && description_find_built_in(gpu, &recorded);
+    if (described) {
+        GS_TRY(description_change(&recorded, replay->settings->items, replay->settings->count, err));
+        options_set_gpu(options, &recorded);
+    }
     Session *session;
     GS_TRY(session_open(options, trace_create_memory(trace), &session, err));
-    if (!described)
+    if (gpu && !described)
         session_add_note(session, "gpusim has no description of the trace's GPU, '%s'; --gpu FILE gives one", gpu);
     GsStatus status = trace_replay(trace, replay->ptx.items, replay->ptx.count, session, err);
     session_close(session);
@@ -69,7 +75,7 @@ static GsStatus explain_ending(Ending ending, GsError *err) {
 }
 
 GsStatus replay_execute(const Request *request, const char *trace, const char *scratch, Ending *ending, GsError *err) {
-    Replay replay = {.path = trace, .options = request->session};
+    Replay replay = {.path = trace, .settings = &request->settings, .options = request->session};
     GsStatus status = GS_OK;
     for (u32 i = 0; i < request->sources.count && status == GS_OK; i++)
         status = add_ptx(&replay, request, request->sources.items[i], scratch, err);
