@@ -13,3 +13,6 @@ void profiler_feed(Run *run, Census *census);
 
 /* Once the device's runs are gone. Accepts NULL. */
 void profiler_destroy(Observer *observer);
+
+/* That an SM serves in a cycle. */
+u64 single_precision_lanes(const Gpu *gpu);

@@ -1,5 +1,7 @@
 #include "sim/profile/script.h"
 
+#include "sim/profile/profiler.h"
+
 enum { PROLOGUE_INSTRUCTIONS = 2 }; /* they load the stack pointer and a descriptor of global memory */
 
 typedef struct {
@@ -187,7 +189,7 @@ static void finish_stretch(Builder *builder, u32 tally) {
 }
 
 /* Volta, Turing and the A100 take two cycles for a warp's single precision, and issue other work in between. */
-static u64 f32_lanes(const Gpu *gpu) {
+u64 single_precision_lanes(const Gpu *gpu) {
     bool is_half = gpu->compute_major == 7 || (gpu->compute_major == 8 && gpu->compute_minor == 0);
     return gpu->schedulers_per_sm * (is_half ? WARP_SIZE / 2 : WARP_SIZE);
 }
@@ -196,7 +198,7 @@ static void describe_pipes(Builder *builder, const Gpu *gpu) {
     const struct {
         u64 latency, lanes;
     } pipes[PIPE_COUNT] = {
-        [PIPE_FAST] = {gpu->alu_latency, f32_lanes(gpu)},
+        [PIPE_FAST] = {gpu->alu_latency, single_precision_lanes(gpu)},
         [PIPE_INT] = {gpu->alu_latency, gpu->int_lanes},
         [PIPE_F64] = {gpu->f64_latency, gpu->f64_lanes},
         [PIPE_SPECIAL] = {gpu->special_latency, gpu->special_lanes},

@@ -4,6 +4,7 @@
 #include "frontend/path.h"
 #include "frontend/text.h"
 #include "sim/engine/pattern.h"
+#include "sim/profile/profiler.h"
 #include "tools/gpusim/report/kernel_order.h"
 
 enum { STALLS_SHOWN = 3, LEAST_PERCENT_SHOWN = 5 };
@@ -118,7 +119,7 @@ json_t *profile_for_page(const KernelReport *kernel, const Gpu *gpu) {
     json_t *causes = json_array();
     for (const Stall *stall = stalls; stall < stalls + COUNT_OF(stalls); stall++)
         json_array_append_new(causes, json_pack("{ss, ss}", "counter", stall->counter, "cause", stall->cause));
-    f64 hertz = 1e3 * (f64)gpu->clock_khz, lanes = (f64)(gpu->sm_count * gpu->schedulers_per_sm * WARP_SIZE);
+    f64 hertz = 1e3 * (f64)gpu->clock_khz, lanes = (f64)(gpu->sm_count * single_precision_lanes(gpu));
     json_t *profile = json_pack("{sf, sf, sf, so}", "seconds", estimated_seconds(gpu, &kernel->total), "peak_flops",
                                 FLOPS_PER_FMA * lanes * hertz, "peak_dram_bytes",
                                 (f64)gpu->dram_bytes_per_cycle * hertz, "stalls", causes);
