@@ -58,6 +58,13 @@ json_t *json_text(const char *text) {
     return string;
 }
 
+json_t *json_counts(const u64 *counts, size_t length) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < length; i++)
+        json_array_append_new(list, json_integer((json_int_t)counts[i]));
+    return list;
+}
+
 json_t *json_dim3(Dim3 dim) {
     return json_pack("[III]", (json_int_t)dim.x, (json_int_t)dim.y, (json_int_t)dim.z);
 }

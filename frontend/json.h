@@ -18,6 +18,7 @@ GsStatus json_check_keys(const json_t *object, const char *const *known, GsError
 json_t *json_text(const char *text);
 
 json_t *json_dim3(Dim3 dim);
+json_t *json_counts(const u64 *counts, size_t length);
 
 /* A member of JSON that gpusim made itself; "" or 0 if it is missing. */
 const char *json_text_at(const json_t *object, const char *key);

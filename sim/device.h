@@ -3,6 +3,7 @@
 
 #include "sim/counters.h"
 #include "sim/gpu.h"
+#include "sim/grid_map.h"
 #include "sim/memory.h"
 #include "sim/program.h"
 
@@ -14,10 +15,11 @@ bool vector_level_available(VectorLevel level);
 typedef struct {
     Gpu gpu;
     VectorLevel vector_level;
-    u32 threads;     /* host threads; 0 for every core that the process may use */
-    u32 burst_bytes; /* a power of two from 32 to 4096; 0 for 128 */
-    u64 seed;        /* picks one of the legal orders; 0 runs blocks and warps in index order */
-    bool plain;      /* leaves out every optimisation, which must change no result and no counter */
+    u32 threads;      /* host threads; 0 for every core that the process may use */
+    u32 burst_bytes;  /* a power of two from 32 to 4096; 0 for 128 */
+    u64 seed;         /* picks one of the legal orders; 0 runs blocks and warps in index order */
+    bool plain;       /* leaves out every optimisation, which must change no result and no counter */
+    bool maps_splits; /* for run_split_warps */
 } DeviceOptions;
 
 struct Device {
@@ -111,5 +113,8 @@ LaunchResult *run_result(Run *run);
 
 /* Likewise. `insn` is an index into the instructions of Program.functions[function]. */
 Visits run_visits(const Run *run, u32 function, u32 insn);
+
+/* Likewise, if the device maps splits: how many warps split in that cell of the grid's GridMap. */
+u64 run_split_warps(const Run *run, u32 cell);
 
 void run_destroy(Run *run);

@@ -185,3 +185,20 @@ json_t *array_census_json(const ArrayCensus *counted, const Launch *launch, u64 
     return json_pack("{s:I, s:I, s:o, s:o}", "launch", (json_int_t)launch_number, "blocks",
                      (json_int_t)dim3_volume(launch->grid), "arrays", arrays, "watched", watched);
 }
+
+static json_t *heat_map_json(const CensusArray *array) {
+    HeatMap map;
+    if (!census_heat_map(array, &map))
+        return json_null();
+    return json_pack("{s:I, s:o, s:o}", "span", (json_int_t)map.span, "reads",
+                     json_counts(map.reads, array->figures.reads.elements ? map.cells : 0), "writes",
+                     json_counts(map.writes, array->figures.writes.elements ? map.cells : 0));
+}
+
+json_t *array_census_heat_maps(const ArrayCensus *counted) {
+    json_t *maps = json_array();
+    FOR_EACH(array, &counted->census->arrays)
+        if (any(array->accesses))
+            json_array_append_new(maps, heat_map_json(array));
+    return maps;
+}

@@ -18,3 +18,6 @@ ArrayCensus array_census_start(const Subject *subject, const ExploreRequest *req
 
 /* Once the launch has ended. docs/json.md describes it. */
 json_t *array_census_json(const ArrayCensus *counted, const Launch *launch, u64 launch_number);
+
+/* Afterwards: a heat map, or null, for each array that it lists. */
+json_t *array_census_heat_maps(const ArrayCensus *counted);

@@ -31,6 +31,7 @@ typedef struct {
     bool gpu_chosen;          /* by the user; otherwise a trace's own GPU may replace device.gpu */
     bool shows_progress;      /* on standard error, which is a terminal */
     bool records_flow;        /* for graphs */
+    bool draws_maps;          /* of the grid and of arrays, for the page */
     bool audits_barriers;     /* when it checks */
     u32 device_count;         /* how many GPUs a program sees */
     f64 timeout_seconds;      /* for each launch; 0 for no limit */

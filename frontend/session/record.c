@@ -191,6 +191,9 @@ static void code_launch(Codec *codec, LaunchRecord *launch) {
         NUMBER(codec, visits->warps);
         NUMBER(codec, visits->lanes);
     }
+    ARRAY(codec, &launch->split_warps);
+    FOR_EACH(warps, &launch->split_warps)
+        NUMBER(codec, *warps);
 }
 
 static void code_finding(Codec *codec, Finding *finding) {

@@ -51,6 +51,7 @@ typedef struct {
     VEC(BranchCount) branches; /* those that were reached */
     VEC(Visits) visits;        /* to each block of the outline */
     MeasuredBranches measured; /* on a real GPU */
+    VEC(u64) split_warps;      /* in each cell of the GridMap; empty unless this may be the launch to draw */
 } LaunchRecord;
 
 typedef struct {

@@ -94,6 +94,19 @@ static void add_branch(Report *report, KernelReport *kernel, const BranchCount *
     sum->warps += branch->warps;
 }
 
+static void keep_split_map(KernelReport *kernel, const LaunchRecord *launch) {
+    SplitMap *map = &kernel->split_map;
+    if (!launch->split_warps.count || !launch->blocks || launch->total.divergent_warps <= map->split_warps)
+        return;
+    map->launch = kernel->launches;
+    map->grid = launch->grid;
+    map->warps_per_block = launch->warps / launch->blocks;
+    map->split_warps = launch->total.divergent_warps;
+    map->cells.count = 0;
+    FOR_EACH(warps, &launch->split_warps)
+        VEC_PUSH(&map->cells, *warps);
+}
+
 static void add_launch(Report *report, const LaunchRecord *launch) {
     KernelReport *kernel = report_kernel_of(report, launch);
     if (!kernel)
@@ -118,6 +131,7 @@ static void add_launch(Report *report, const LaunchRecord *launch) {
     FOR_EACH(branch, &launch->branches)
         add_branch(report, kernel, branch);
     add_measured(report, kernel, &launch->measured);
+    keep_split_map(kernel, launch);
     for (u32 i = 0; i < MIN(launch->visits.count, kernel->outline.count); i++) {
         kernel->visits[i].warps += launch->visits.items[i].warps;
         kernel->visits[i].lanes += launch->visits.items[i].lanes;
@@ -190,8 +204,11 @@ static void add_study(Report *report, json_t *study) {
 
 static void add_census(Report *report, CensusRecord census) {
     KernelReport *kernel = find_kernel(report, census.kernel);
-    if (kernel && !kernel->census)
-        kernel->census = json_loads(census.json, 0, NULL);
+    if (!kernel || kernel->census)
+        return;
+    kernel->census = json_loads(census.json, 0, NULL);
+    kernel->heat_maps = json_incref(json_object_get(kernel->census, "heat_maps"));
+    json_object_del(kernel->census, "heat_maps");
 }
 
 static void add_span(Report *report, const TimeSpan *span) {
@@ -263,6 +280,8 @@ void report_free(Report *report) {
         KernelReport *kernel = entry->value;
         map_free(&kernel->branches);
         json_decref(kernel->census);
+        json_decref(kernel->heat_maps);
+        VEC_FREE(&kernel->split_map.cells);
         map_free(&kernel->measured_splits);
     }
     map_free(&report->kernels);

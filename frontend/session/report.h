@@ -13,6 +13,14 @@ typedef struct {
     Counters counters;
 } LineReport;
 
+/* Where warps split in one launch. */
+typedef struct {
+    u64 launch; /* among its kernel's, from 1; 0 if there is none */
+    Dim3 grid;
+    u64 warps_per_block, split_warps;
+    VEC(u64) cells; /* split warps in each of the GridMap's */
+} SplitMap;
+
 /* All launches of one kernel. */
 typedef struct {
     const char *name, *symbol;
@@ -35,6 +43,8 @@ typedef struct {
     u64 measured_launches;
     Map measured_splits; /* PTX line to u64 */
     json_t *census;      /* of one launch, when profiled; or NULL */
+    json_t *heat_maps;   /* for each of its arrays, when a page is wanted; or NULL */
+    SplitMap split_map;  /* of the launch in which most warps split, likewise */
 } KernelReport;
 
 typedef struct {

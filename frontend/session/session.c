@@ -25,6 +25,7 @@ typedef struct {
     bool selected; /* by --kernel */
     Outline outline;
     bool has_census;
+    u64 most_split_warps; /* in a launch that was mapped */
 } KnownKernel;
 
 struct Session {
@@ -76,6 +77,7 @@ GsStatus session_open(const SessionOptions *options, Memory *memory, Session **o
         session_close(session);
         return status;
     }
+    session->device->options.maps_splits = options->draws_maps;
     if (options->analysis == ANALYSIS_CHECK)
         session->checker = checker_create(session->device, name_array, session);
     if (options->analysis == ANALYSIS_PROFILE) {
@@ -107,6 +109,7 @@ void session_close(Session *session) {
     VEC_FREE(&session->launch.launch.lines);
     VEC_FREE(&session->launch.launch.branches);
     VEC_FREE(&session->launch.launch.visits);
+    VEC_FREE(&session->launch.launch.split_warps);
     VEC_FREE(&session->arrays);
     source_names_free(&session->names);
     free(session);
@@ -252,6 +255,8 @@ static void start_census(Session *session, SessionLaunch *started) {
 
 static void report_census(SessionLaunch *launch) {
     json_t *census = array_census_json(&launch->counted, &launch->launch, launch->number);
+    if (launch->session->options.draws_maps)
+        json_object_set_new(census, "heat_maps", array_census_heat_maps(&launch->counted));
     char *text = json_dumps(census, JSON_COMPACT);
     journal_append(&launch->session->journal, &(Record){RECORD_CENSUS, .census = {launch->kernel->id, text}});
     free(text);
@@ -340,6 +345,17 @@ void session_set_measured_splits(SessionLaunch *launch, u32 ptx_line, u64 splits
     VEC_PUSH(&launch->measured, (MeasuredSplits){ptx_line, splits});
 }
 
+/* Only a kernel's most divergent launch is drawn, so the others need not carry their maps. */
+static void add_grid_map(SessionLaunch *launch, LaunchRecord *record) {
+    record->split_warps.count = 0;
+    if (!launch->session->options.draws_maps || record->total.divergent_warps <= launch->kernel->most_split_warps)
+        return;
+    launch->kernel->most_split_warps = record->total.divergent_warps;
+    u64 cells = dim3_volume(grid_map_of(record->grid).cells);
+    for (u32 cell = 0; cell < cells; cell++)
+        VEC_PUSH(&record->split_warps, run_split_warps(launch->run, cell));
+}
+
 static void add_counters(SessionLaunch *launch, const LaunchResult *result) {
     static const Counters nothing;
     Session *session = launch->session;
@@ -364,6 +380,7 @@ static void add_counters(SessionLaunch *launch, const LaunchResult *result) {
             VEC_PUSH(&record->branches, result->branches[i]);
     FOR_EACH(block, &launch->kernel->outline)
         VEC_PUSH(&record->visits, run_visits(launch->run, block->function, block->first_insn));
+    add_grid_map(launch, record);
     journal_append(&session->journal, &session->launch);
 }
 

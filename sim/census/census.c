@@ -259,3 +259,9 @@ void census_finish(Census *census) {
             array->figures = ledger_figures(array->ledger);
     }
 }
+
+bool census_heat_map(const CensusArray *array, HeatMap *map) {
+    if (array->ledger)
+        ledger_heat_map(array->ledger, map);
+    return array->ledger != NULL;
+}

@@ -3,7 +3,7 @@
 
 #include "sim/device.h"
 
-enum { MAX_CENSUS_ELEMENTS = 1 << 25, MAX_LISTED_RANGES = 8 };
+enum { MAX_CENSUS_ELEMENTS = 1 << 25, MAX_LISTED_RANGES = 8, MAX_HEAT_CELLS = 1024 };
 
 typedef enum { USE_LOAD, USE_STORE, USE_ATOMIC, USE_KINDS } UseKind;
 typedef enum { SHAPE_COALESCED, SHAPE_STRIDED, SHAPE_BROADCAST, SHAPE_SCATTERED, SHAPE_ONE_LANE, SHAPE_COUNT } Shape;
@@ -83,6 +83,16 @@ u32 census_watch(Census *census, Space space, u64 address, u64 element);
 
 /* Fills in the arrays' figures, once the launch has ended. */
 void census_finish(Census *census);
+
+/* Accesses to an array, summed over runs of elements. */
+typedef struct {
+    u64 span; /* the elements of a cell, a power of two; the last cell may have fewer */
+    u32 cells;
+    u64 reads[MAX_HEAT_CELLS], writes[MAX_HEAT_CELLS];
+} HeatMap;
+
+/* After census_finish. False if the array has no figures by element. */
+bool census_heat_map(const CensusArray *array, HeatMap *map);
 
 /* That of most requests. Those of one lane count only if there are no others. */
 Shape use_shape(const ArrayUse *use);

@@ -148,3 +148,14 @@ ElementFigures ledger_figures(const Ledger *ledger) {
         figures.contested = elements_with(ledger, STORERS, SEVERAL_THREADS);
     return figures;
 }
+
+void ledger_heat_map(const Ledger *ledger, HeatMap *map) {
+    u32 shift = 0;
+    while ((ledger->elements - 1) >> shift >= MAX_HEAT_CELLS)
+        shift++;
+    *map = (HeatMap){.span = 1ULL << shift, .cells = (u32)((ledger->elements - 1) >> shift) + 1};
+    for (u64 i = 0; i < ledger->elements; i++) {
+        map->reads[i >> shift] += ledger->planes[READS][i];
+        map->writes[i >> shift] += ledger->planes[WRITES][i];
+    }
+}

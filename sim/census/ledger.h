@@ -35,3 +35,4 @@ bool ledger_follows_threads(const Ledger *ledger, UseKind kind);
 void ledger_enter(Ledger *ledger, const Visit *visit, Reach *reach);
 
 ElementFigures ledger_figures(const Ledger *ledger);
+void ledger_heat_map(const Ledger *ledger, HeatMap *map);

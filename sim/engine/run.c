@@ -278,6 +278,10 @@ GsStatus run_start(Device *device, const Launch *launch, Run **out, GsError *err
         run->workers[i].run = run;
         atomic_init(&run->workers[i].oldest_ticket, NO_TICKET);
     }
+    if (device->options.maps_splits) {
+        run->map = grid_map_of(launch->grid);
+        run->split_warps = NEW_ARRAY(_Atomic u64, dim3_volume(run->map.cells));
+    }
     prepare_worker(run->workers);
     run->workers[0].exclusive = true;
     run->result = (LaunchResult){.blocks = block_count, .warps = block_count * warps, .blocks_per_sm = per_sm};
@@ -341,5 +345,6 @@ void run_destroy(Run *run) {
     VEC_FREE(&run->output);
     free(run->workers);
     free(run->params);
+    free((void *)run->split_warps);
     free(run);
 }

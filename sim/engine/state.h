@@ -205,6 +205,8 @@ struct Run {
     u32 worker_count;
     bool helpers_started;
     f64 advance_start, deadline;
+    GridMap map;
+    _Atomic u64 *split_warps; /* for each cell of the map; NULL unless the device maps splits */
 
     /* Only the block that has the turn changes these. */
     VEC(Block *) parked;

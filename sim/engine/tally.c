@@ -16,6 +16,9 @@ void count_split(Warp *warp, u32 branch) {
         return;
     const Kernel *kernel = warp_kernel(warp);
     u32 slots[] = {branch, kernel->branches.count + kernel->branches.items[branch]->line, split_slot_count(kernel) - 1};
+    Run *run = block->worker->run;
+    if (run->split_warps && !(block->split_warps[split_slot_count(kernel) - 1] & bit))
+        atomic_fetch_add_explicit(&run->split_warps[grid_map_cell(&run->map, block->index)], 1, memory_order_relaxed);
     for (u32 i = 0; i < COUNT_OF(slots); i++) {
         splits[slots[i]].warps += !(block->split_warps[slots[i]] & bit);
         block->split_warps[slots[i]] |= bit;
@@ -178,6 +181,10 @@ void run_tally(Run *run) {
     result->touch_count = sum->touches.count;
     result->output = run->output.items;
     result->output_length = run->output.count;
+}
+
+u64 run_split_warps(const Run *run, u32 cell) {
+    return run->split_warps[cell];
 }
 
 Visits run_visits(const Run *run, u32 function, u32 insn) {

@@ -137,6 +137,7 @@ GsStatus simulation_run(Request *request, Simulation *simulation, GsError *err) 
         snprintf(options->save_folder, sizeof options->save_folder, "%s", recording_folder(recording));
     }
     options->records_flow = request->html_path || request->graph_path;
+    options->draws_maps = request->html_path;
     options->shows_progress = can_show_progress(request);
     GsStatus status = journal_create(simulation->scratch, options, &simulation->journal, err);
     GsError secondary;

@@ -15,7 +15,7 @@
 extern const EmbeddedFile html_files[];
 
 enum { KERNELS_SHOWN = 50, GRAPHS_SHOWN = 16, MOST_GRAPH_NODES = 200, LARGEST_GRAPH = 4 << 20, CONTEXT_LINES = 3 };
-enum { OUTCOMES_SHOWN = 100, STEPS_SHOWN = 100, REQUESTS_SHOWN = 48, LAUNCHES_SHOWN = 50 };
+enum { OUTCOMES_SHOWN = 100, STEPS_SHOWN = 100, REQUESTS_SHOWN = 48, LAUNCHES_SHOWN = 50, HEAT_MAPS_SHOWN = 48 };
 
 /* Adds the lines around one that ran to {file: {number: text}}. */
 static void add_context(json_t *sources, SourceLine around, SourceTexts *texts) {
@@ -65,6 +65,20 @@ static json_t *keep_first(json_t *object, const char *key, size_t most) {
     snprintf(name, sizeof name, "%s_left_out", key);
     json_object_set_new(object, name, json_integer((json_int_t)(count - json_array_size(list))));
     return list;
+}
+
+static json_t *grid_map_data(const SplitMap *splits) {
+    GridMap map = grid_map_of(splits->grid);
+    return json_pack("{s:I, s:o, s:o, s:o, s:I, s:o}", "launch", (json_int_t)splits->launch, "grid",
+                     json_dim3(splits->grid), "cells", json_dim3(map.cells), "span", json_dim3(map.span),
+                     "warps_per_block", (json_int_t)splits->warps_per_block, "split_warps",
+                     json_counts(splits->cells.items, splits->cells.count));
+}
+
+/* Returns how many it added. */
+static size_t add_heat_maps(json_t *object, const KernelReport *kernel, size_t most) {
+    json_object_set_new(object, "heat_maps", kernel->heat_maps ? json_copy(kernel->heat_maps) : json_array());
+    return json_array_size(keep_first(object, "heat_maps", most));
 }
 
 static void add_places(json_t *sources, const json_t *places, SourceTexts *texts) {
@@ -137,6 +151,7 @@ static json_t *page_data(const Simulation *simulation, SourceTexts *texts) {
     u32 left_out = kernels.count - MIN(kernels.count, KERNELS_SHOWN);
     kernels.count -= left_out;
     json_t *root = json_report_overview(simulation, &kernels, texts), *sources = json_object();
+    size_t heat_maps = 0;
     for (u32 i = 0; i < kernels.count; i++) {
         FOR_EACH(line, &kernels.items[i]->lines)
             if (line->counters.warp_instructions)
@@ -144,6 +159,9 @@ static json_t *page_data(const Simulation *simulation, SourceTexts *texts) {
         json_t *kernel = json_array_get(json_object_get(root, "kernels"), i);
         if (counters_are_profiled(&kernels.items[i]->total))
             json_object_set_new(kernel, "profile", profile_for_page(kernels.items[i], &simulation->report.device.gpu));
+        heat_maps += add_heat_maps(kernel, kernels.items[i], HEAT_MAPS_SHOWN - heat_maps);
+        if (i < GRAPHS_SHOWN && kernels.items[i]->split_map.launch)
+            json_object_set_new(kernel, "grid_map", grid_map_data(&kernels.items[i]->split_map));
         if (i < GRAPHS_SHOWN)
             add_graph(kernel, kernels.items[i], simulation->scratch, texts);
     }

@@ -144,6 +144,8 @@ function kernelDetails(kernel, index) {
     trafficTable(kernel.counters),
     kernel.profile && profileParts(kernel, index),
     element("h3", "Source"), [...files].map((file) => sourceTable(kernel, index, file)),
+    kernel.census && arrayParts(kernel, index),
+    kernel.grid_map && gridMap(kernel),
     element("h3", "Divergence"), graph(kernel));
 }
 
