@@ -59,7 +59,7 @@ static const Declaration *find(SourceNames *names, const Program *program, const
     return declarations_find(&file->parsed, symbol, is_function);
 }
 
-static const Parameter *find_parameters(SourceNames *names, const Program *program) {
+const Parameter *source_names_parameters(SourceNames *names, const Program *program) {
     void **slot = map_slot(&names->kernels, program->symbol);
     if (*slot)
         return *slot;
@@ -89,7 +89,7 @@ static void add_variables(SourceNames *names, const Memory *memory, const Progra
 
 void source_names_find_arrays(SourceNames *names, const Memory *memory, const Launch *launch, Arrays *arrays) {
     const Program *program = kernel_program(launch->kernel);
-    const Parameter *parameters = find_parameters(names, program);
+    const Parameter *parameters = source_names_parameters(names, program);
     arrays->count = 0;
     add_variables(names, memory, program, arrays);
     for (u32 i = 0; i < program->param_count; i++) {

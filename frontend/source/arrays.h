@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/map.h"
-#include "frontend/trace/element.h"
+#include "frontend/trace/signature.h"
 #include "sim/device.h"
 
 /* Memory that has a name: a buffer, a variable, or what a parameter points to. */
@@ -28,4 +28,7 @@ typedef struct {
 /* Replaces *arrays with the launch's variables and parameters. Without source, these are "arg0", "arg1" and so on.
  * It opens the files that the kernel's line information names, so it is not for traces. */
 void source_names_find_arrays(SourceNames *names, const Memory *memory, const Launch *launch, Arrays *arrays);
+/* One for each of the kernel's; it opens the same files. */
+const Parameter *source_names_parameters(SourceNames *names, const Program *program);
+
 void source_names_free(SourceNames *names);

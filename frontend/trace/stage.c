@@ -20,6 +20,7 @@ Stage stage_create(const Trace *trace, Device *device, const PtxSource *ptx, u32
 }
 
 void stage_free(Stage *stage) {
+    source_names_free(&stage->source_names);
     buffers_free(&stage->buffers);
     trace_modules_free(&stage->modules);
     chunk_store_free(&stage->chunks);
@@ -166,7 +167,10 @@ static GsStatus read_arguments(Stage *stage, const json_t *entry, GsError *err) 
     const json_t *known = json_object_get(json_object_get(trace_header(stage->trace), "kernels"), program->symbol);
     u8 *bytes = arena_alloc(&stage->arena, program->param_bytes + 1, 1);
     stage->launch.params = bytes;
-    stage->parameters = signature_read(&stage->arena, program->symbol, program->params, program->param_count, known);
+    stage->parameters =
+        stage->modules.replacement_count && !known
+            ? source_names_parameters(&stage->source_names, program)
+            : signature_read(&stage->arena, program->symbol, program->params, program->param_count, known);
     GS_TRY(arguments_read(entry, program, stage->parameters, &stage->buffers, bytes, err));
     translation_apply(&stage->translation, 0, bytes, program->param_bytes);
     for (u32 i = 0; i < program->param_count; i++) {

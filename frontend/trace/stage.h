@@ -14,6 +14,7 @@ typedef struct {
     ChunkStore chunks;
     Buffers buffers;
     Translation translation;
+    SourceNames source_names; /* only for kernels from --source, which are the user's own files */
     VEC(Allocation *) mapped; /* for `regions`, in their order */
 
     /* The launch that was set up last. It points into that launch's JSON. */
