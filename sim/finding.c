@@ -40,3 +40,8 @@ void findings_free(Findings *findings) {
         finding_free(finding);
     VEC_FREE(findings);
 }
+
+bool finding_is_like(const Finding *a, const Finding *b) {
+    return a->kind == b->kind &&
+           (!a->places.count || !b->places.count || a->places.items->line == b->places.items->line);
+}

@@ -57,3 +57,6 @@ Finding *findings_add(Findings *findings, FindingKind kind, const char *format, 
 FindingPlace *finding_add_place(Finding *finding, const char *file, u32 line);
 void finding_free(Finding *finding);
 void findings_free(Findings *findings);
+
+/* Of one kind, and starting at the same line if both have one. */
+bool finding_is_like(const Finding *a, const Finding *b);

@@ -1,6 +1,7 @@
 #include "frontend/cuda/driver.h"
 
 #include "frontend/cuda/checking.h"
+#include "frontend/cuda/complaint.h"
 #include "frontend/cuda/context.h"
 #include "frontend/cuda/host_fault.h"
 #include "frontend/cuda/scheduler.h"
@@ -83,6 +84,7 @@ static GsStatus open_session(GsError *err) {
     SessionOptions options;
     GS_TRY(session_inherited_options(&options, err));
     GS_TRY(session_open(&options, memory_create(DEFAULT_DEVICE_BASE, DEFAULT_DEVICE_SPAN), &driver.session, err));
+    session_take_history_from(driver.session, finding_add_history);
     driver.device = session_device(driver.session);
     driver.memory = driver.device->memory;
     driver.gpu = &driver.device->options.gpu;

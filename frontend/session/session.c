@@ -39,6 +39,7 @@ struct Session {
     const Arrays *given_arrays;
     Arrays arrays;
     SourceNames names;
+    void (*add_history)(Finding *finding); /* may be NULL */
     u64 selected_launches;
     bool has_studied;
     f64 progress_shown_at; /* 0 when no progress line stands */
@@ -54,6 +55,7 @@ struct SessionLaunch {
     WarpLog *log;     /* likewise, if a warp is followed */
     u64 number;       /* among the selected launches */
     MeasuredBranches measured;
+    Findings explored;   /* already reported */
     ArrayCensus counted; /* its census is NULL in most launches */
     f64 started_at;
     bool announced, ended;
@@ -191,14 +193,33 @@ static Subject subject_of(Session *session, const Launch *launch) {
     return (Subject){session->device, launch, session_arrays(session, launch), session->selected_launches + 1};
 }
 
-GsStatus session_explore(Session *session, const Launch *launch, const ExploreRequest *request, GsError *err) {
+void session_take_history_from(Session *session, void (*add)(Finding *finding)) {
+    session->add_history = add;
+}
+
+static void add_finding(Session *session, const char *kernel, const Finding *finding) {
+    journal_append(&session->journal, &(Record){RECORD_FINDING, .finding = {kernel, *finding}});
+}
+
+static GsStatus explore(Session *session, const Launch *launch, const ExploreRequest *request, Findings *reported,
+                        GsError *err) {
     Subject subject = subject_of(session, launch);
-    Findings findings = {0};
     json_t *exploration;
-    GS_TRY(exploring_run(&subject, request, &exploration, &findings, err));
+    GS_TRY(exploring_run(&subject, request, &exploration, reported, err));
     add_study(session, "exploration", exploration);
-    session_add_findings(session, kernel_program(launch->kernel)->functions[0].name, &findings);
+    FOR_EACH(finding, reported) {
+        if (session->add_history)
+            session->add_history(finding);
+        add_finding(session, kernel_program(launch->kernel)->functions[0].name, finding);
+    }
     return GS_OK;
+}
+
+GsStatus session_explore(Session *session, const Launch *launch, const ExploreRequest *request, GsError *err) {
+    Findings reported = {0};
+    GsStatus status = explore(session, launch, request, &reported, err);
+    findings_free(&reported);
+    return status;
 }
 
 /* Whether this is the launch that the command is about. */
@@ -225,7 +246,7 @@ static bool is_the_subject(Session *session, const SessionLaunch *started) {
 static GsStatus start_study(Session *session, SessionLaunch *started, GsError *err) {
     const SessionOptions *options = &session->options;
     if (options->analysis == ANALYSIS_EXPLORE) {
-        if (session_explore(session, &started->launch, &options->explore, err) != GS_OK)
+        if (explore(session, &started->launch, &options->explore, &started->explored, err) != GS_OK)
             session_add_error(session, err);
         return run_start(session->device, &started->launch, &started->run, err);
     }
@@ -286,7 +307,11 @@ GsStatus session_start(Session *session, const Launch *launch, SessionLaunch **o
     const Program *program = kernel_program(launch->kernel);
     SessionLaunch started = {
         .session = session, .launch = *launch, .program = program, .kernel = introduce_kernel(session, program)};
-    GS_TRY(start_run(&started, err));
+    GsStatus status = start_run(&started, err);
+    if (status != GS_OK) {
+        findings_free(&started.explored);
+        return status;
+    }
     started.started_at = clock_seconds();
     *(*out = NEW(SessionLaunch)) = started;
     return GS_OK;
@@ -384,8 +409,12 @@ static void add_counters(SessionLaunch *launch, const LaunchResult *result) {
     journal_append(&session->journal, &session->launch);
 }
 
-static void add_finding(Session *session, const char *kernel, const Finding *finding) {
-    journal_append(&session->journal, &(Record){RECORD_FINDING, .finding = {kernel, *finding}});
+/* The launch itself takes one of the schedules that were explored, and may end as that did. */
+static bool was_explored(const SessionLaunch *launch, const Finding *finding) {
+    FOR_EACH(known, &launch->explored)
+        if (finding_is_like(known, finding))
+            return true;
+    return false;
 }
 
 /* A kernel's verdicts cover all its launches so far, and replace the last. */
@@ -411,7 +440,8 @@ void session_finish(SessionLaunch *launch) {
     if (launch->kernel->selected)
         add_counters(launch, result);
     FOR_EACH(finding, &result->findings)
-        add_finding(launch->session, launch->program->functions[0].name, finding);
+        if (!was_explored(launch, finding))
+            add_finding(launch->session, launch->program->functions[0].name, finding);
 }
 
 void session_release(SessionLaunch *launch) {
@@ -425,6 +455,7 @@ void session_release(SessionLaunch *launch) {
         run_destroy(launch->run);
     census_destroy(launch->counted.census);
     VEC_FREE(&launch->measured);
+    findings_free(&launch->explored);
     free(launch);
 }
 

@@ -24,6 +24,9 @@ const SessionOptions *session_options(const Session *session);
 /* A trace knows the arrays of its launches, and keeps them in *arrays from now on. */
 void session_take_arrays_from(Session *session, const Arrays *arrays);
 
+/* A program knows the host lines that allocated and freed its memory. `add` puts them into explored findings. */
+void session_take_history_from(Session *session, void (*add)(Finding *finding));
+
 /* The named memory of a launch that is starting; valid until the next. A program's source is read on first use. */
 const Arrays *session_arrays(Session *session, const Launch *launch);
 

@@ -108,16 +108,11 @@ Witness *results_add_outcome(Results *results) {
     return &VEC_LAST(&exploration->outcomes).witness;
 }
 
-static bool is_like(const Finding *a, const Finding *b) {
-    return a->kind == b->kind &&
-           (!a->places.count || !b->places.count || a->places.items->line == b->places.items->line);
-}
-
 void results_add_failure(Results *results, Witness witness) {
     Exploration *exploration = results->exploration;
     Failure failure = {machine_explain(results->machine), witness};
     FOR_EACH(known, &exploration->failures) {
-        if (is_like(&known->finding, &failure.finding)) {
+        if (finding_is_like(&known->finding, &failure.finding)) {
             finding_free(&failure.finding);
             witness_free(&witness);
             return;
