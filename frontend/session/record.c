@@ -244,6 +244,7 @@ static void code_source(Codec *codec, SourceRecord *source) {
     TEXT(codec, source->file);
     NUMBER(codec, source->length);
     CODE(codec, source->text, code_span(codec, source->text, source->length));
+    OPTIONAL_TEXT(codec, source->phrases);
 }
 
 static void code_timed_span(Codec *codec, TimeSpan *span) {

@@ -63,6 +63,7 @@ typedef struct {
     const char *file;
     const char *text;
     u64 length;
+    const char *phrases; /* JSON text, or NULL */
 } SourceRecord;
 
 typedef struct {

@@ -225,6 +225,7 @@ static void add_source(Report *report, SourceRecord source) {
         return;
     source.file = keep_text(report, source.file);
     source.text = arena_text(&report->arena, source.text, source.length);
+    source.phrases = keep_text(report, source.phrases);
     *slot = KEEP(report, &source);
 }
 

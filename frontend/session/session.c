@@ -503,9 +503,9 @@ void session_add_error(Session *session, const GsError *err) {
     journal_append(&session->journal, &(Record){RECORD_ERROR, .error = *err});
 }
 
-void session_add_source(Session *session, const char *file, const char *text, size_t length) {
+void session_add_source(Session *session, const char *file, const char *text, size_t length, const char *phrases) {
     if (length <= LARGEST_SOURCE)
-        journal_append(&session->journal, &(Record){RECORD_SOURCE, .source = {file, text, length}});
+        journal_append(&session->journal, &(Record){RECORD_SOURCE, .source = {file, text, length, phrases}});
 }
 
 void session_add_result_check(Session *session, const ResultCheck *check) {

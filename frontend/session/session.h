@@ -80,7 +80,7 @@ void session_add_error(Session *session, const GsError *err);
 
 /* Source text for reports. When a trace is replayed, reports quote only what was given here, and open no file.
  * `file` is spelled as in Program.lines. */
-void session_add_source(Session *session, const char *file, const char *text, size_t length);
+void session_add_source(Session *session, const char *file, const char *text, size_t length, const char *phrases);
 
 typedef enum {
     RESULT_IDENTICAL, /* bit for bit */

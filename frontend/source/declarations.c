@@ -45,6 +45,10 @@ GsStatus declarations_skim(const SourceText *file, Declarations *out, GsError *e
     return declarations_read(file, 1, 0, out, err);
 }
 
+GsStatus tokens_read(const SourceText *file, SourceTokens *out __attribute__((unused)), GsError *err) {
+    return declarations_skim(file, NULL, err);
+}
+
 #else
 
 #include <clang-c/Index.h>
@@ -54,7 +58,9 @@ GsStatus declarations_skim(const SourceText *file, Declarations *out, GsError *e
 #define CLANG_FUNCTIONS(X) \
     X(createIndex) X(disposeIndex) X(parseTranslationUnit) X(disposeTranslationUnit) X(getTranslationUnitCursor) \
     X(visitChildren) X(getCursorLocation) X(Location_isInSystemHeader) X(getCursorSpelling) X(Cursor_getMangling) \
-    X(getCursorType) X(getCanonicalType) X(getTypeSpelling) X(isInvalidDeclaration) X(getCString) X(disposeString)
+    X(getCursorType) X(getCanonicalType) X(getTypeSpelling) X(isInvalidDeclaration) X(getCString) X(disposeString) \
+    X(getFile) X(getLocationForOffset) X(getRange) X(tokenize) X(disposeTokens) X(getTokenKind) X(getTokenExtent) \
+    X(getRangeStart) X(getRangeEnd) X(getFileLocation)
 // clang-format on
 
 typedef struct {
@@ -62,6 +68,7 @@ typedef struct {
     CLANG_FUNCTIONS(X)
 #undef X
     Declarations *found;
+    SourceTokens *tokens;     /* if these are wanted instead */
     VEC(Declared) parameters; /* of the function being visited */
     bool is_kernel, saw_cuda;
 } Clang;
@@ -154,8 +161,38 @@ static enum CXChildVisitResult visit_scope(CXCursor cursor, CXCursor parent __at
     return is_scope ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
-static GsStatus parse(const SourceText *files, u32 file_count, u32 main, bool skims, Declarations *out, GsError *err) {
-    Clang clang = {.found = out, .saw_cuda = skims};
+/* Whether the space between two tokens has a line end that no backslash continues. */
+static bool ends_line(const char *gap, size_t length) {
+    const char *last = memrchr(gap, '\n', length);
+    if (!last)
+        return false;
+    const char *before = memrchr(gap, '\n', (size_t)(last - gap));
+    return before || !memchr(gap, '\\', (size_t)(last - gap));
+}
+
+static void add_tokens(const Clang *clang, CXTranslationUnit unit, const char *path, const SourceText *source) {
+    CXFile file = clang->getFile(unit, path);
+    CXSourceRange whole = clang->getRange(clang->getLocationForOffset(unit, file, 0),
+                                          clang->getLocationForOffset(unit, file, (u32)source->length));
+    CXToken *tokens;
+    u32 count, end = 0;
+    bool in_directive = false;
+    clang->tokenize(unit, whole, &tokens, &count);
+    for (u32 i = 0; i < count; i++) {
+        CXSourceRange extent = clang->getTokenExtent(unit, tokens[i]);
+        CXTokenKind kind = clang->getTokenKind(tokens[i]);
+        u32 line, start, gap = end;
+        clang->getFileLocation(clang->getRangeStart(extent), NULL, &line, NULL, &start);
+        clang->getFileLocation(clang->getRangeEnd(extent), NULL, NULL, NULL, &end);
+        in_directive = source->text[start] == '#' || (in_directive && !ends_line(source->text + gap, start - gap));
+        if (!in_directive && kind != CXToken_Comment)
+            VEC_PUSH(clang->tokens, (SourceToken){source->text + start, end - start, line, kind == CXToken_Identifier});
+    }
+    clang->disposeTokens(unit, tokens, count);
+}
+
+static GsStatus parse(const SourceText *files, u32 file_count, u32 main, bool skims, Clang clang, GsError *err) {
+    clang.saw_cuda = skims;
     if (!load(&clang))
         return gs_fail(err, GS_UNSUPPORTED, "libclang is not installed here");
     struct CXUnsavedFile *unsaved = NEW_ARRAY(struct CXUnsavedFile, file_count + 1);
@@ -171,7 +208,10 @@ static GsStatus parse(const SourceText *files, u32 file_count, u32 main, bool sk
                                    CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing |
                                        (skims ? CXTranslationUnit_SingleFileParse : 0));
     if (unit) {
-        clang.visitChildren(clang.getTranslationUnitCursor(unit), visit_scope, &clang);
+        if (clang.tokens)
+            add_tokens(&clang, unit, path, &files[main]);
+        else
+            clang.visitChildren(clang.getTranslationUnitCursor(unit), visit_scope, &clang);
         clang.disposeTranslationUnit(unit);
     }
     clang.disposeIndex(index);
@@ -184,11 +224,15 @@ static GsStatus parse(const SourceText *files, u32 file_count, u32 main, bool sk
 }
 
 GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, Declarations *out, GsError *err) {
-    return parse(files, file_count, main, false, out, err);
+    return parse(files, file_count, main, false, (Clang){.found = out}, err);
 }
 
 GsStatus declarations_skim(const SourceText *file, Declarations *out, GsError *err) {
-    return parse(file, 1, 0, true, out, err);
+    return parse(file, 1, 0, true, (Clang){.found = out}, err);
+}
+
+GsStatus tokens_read(const SourceText *file, SourceTokens *out, GsError *err) {
+    return parse(file, 1, 0, true, (Clang){.tokens = out}, err);
 }
 
 #endif

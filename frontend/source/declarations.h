@@ -1,4 +1,4 @@
-/* The kernels and variables that CUDA source declares, through libclang. */
+/* The kernels and variables that CUDA source declares, and its tokens, through libclang. */
 #pragma once
 
 #include "sim/base/alloc.h"
@@ -35,6 +35,17 @@ GsStatus declarations_read(const SourceText *files, u32 file_count, u32 main, De
 
 /* The same for one file without what it includes. That is far quicker, and leaves types from headers unknown. */
 GsStatus declarations_skim(const SourceText *file, Declarations *out, GsError *err);
+
+typedef struct {
+    const char *text; /* within the file's */
+    u32 length, line;
+    bool is_name;
+} SourceToken;
+
+typedef VEC(SourceToken) SourceTokens;
+
+/* Adds the file's tokens, without comments and preprocessor directives. Macros are not expanded. */
+GsStatus tokens_read(const SourceText *file, SourceTokens *out, GsError *err);
 
 /* By its symbol; or by its name, as a template must be, where that leaves no doubt. A definition usually comes last. */
 const Declaration *declarations_find(const Declarations *declarations, const char *symbol, bool is_function);

@@ -1,7 +1,7 @@
 #include "frontend/trace/annotate.h"
 
 #include "frontend/path.h"
-#include "frontend/source/declarations.h"
+#include "frontend/source/phrases.h"
 #include "frontend/trace/fields.h"
 #include "frontend/trace/folder.h"
 #include "frontend/trace/modules.h"
@@ -122,6 +122,22 @@ static void store_declarations(const Annotation *annotation) {
     }
 }
 
+/* A file whose phrases would make the trace unreadably large gets none. */
+static GsStatus store_phrases(const Annotation *annotation, GsError *err) {
+    size_t room = MAX_TRACE_VALUE_BYTES / 2; /* the rest is for indentation */
+    FOR_EACH(file, &annotation->texts) {
+        json_t *phrases;
+        GS_TRY(phrases_read(file, &phrases, err));
+        size_t size = json_dumpb(phrases, NULL, 0, 0);
+        if (size > room)
+            json_array_clear(phrases);
+        else
+            room -= size;
+        set_member(annotation, "phrases", file->name, phrases);
+    }
+    return GS_OK;
+}
+
 static GsStatus annotate(Annotation *annotation, const SourceChoice *choice, GsError *err) {
     GS_TRY(trace_visit(annotation->trace, survey_launch, annotation, err));
     GS_TRY(copy_sources(annotation, choice, err));
@@ -129,8 +145,10 @@ static GsStatus annotate(Annotation *annotation, const SourceChoice *choice, GsE
         return gs_fail(err, GS_BAD_INPUT, "no source was found; build with -lineinfo, or name it with --source FILE");
     GsStatus parsed = parse_sources(annotation, err);
     store_declarations(annotation);
+    GsError second;
+    GsStatus read = store_phrases(annotation, parsed == GS_OK ? err : &second);
     GS_TRY(trace_rewrite(annotation->trace, NULL, NULL, err));
-    return parsed;
+    return parsed == GS_OK ? read : parsed;
 }
 
 GsStatus trace_annotate(const char *path, const SourceChoice *choice, GsError *err) {

@@ -1,4 +1,5 @@
-/* Stores in a trace what its source code knows: the text, and the names and types of parameters and variables. */
+/* Stores in a trace what its source code knows: the text, its phrases, and the names and types of parameters and
+ * variables. */
 #pragma once
 
 #include "sim/base/error.h"

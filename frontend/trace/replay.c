@@ -29,19 +29,36 @@ static bool first_time(Replay *replay, const void *key, size_t length) {
     return first;
 }
 
+/* As JSON text, or NULL. A typed trace names its buffers as it likes, so the source's accesses can't be matched. */
+static char *phrases_of(const Trace *trace, const char *file) {
+    json_t *phrase, *all = json_object_get(json_object_get(trace_header(trace), "phrases"), file);
+    if (!all)
+        return NULL;
+    json_t *kept = json_array();
+    size_t i;
+    json_array_foreach(all, i, phrase)
+        if (json_object_get(trace_header(trace), "recorded") || !json_object_get(phrase, "array"))
+            json_array_append(kept, phrase);
+    char *text = json_dumps(kept, JSON_COMPACT);
+    json_decref(kept);
+    return text;
+}
+
 /* From the copy that the trace lists, or else from a file of that name beside it. */
 static void quote_file(Replay *replay, const char *file) {
     const Trace *trace = replay->stage.trace;
     const char *copy = json_string_value(json_object_get(json_object_get(trace_header(trace), "sources"), file));
     const char *const *names = copy ? KEYS(copy) : KEYS(file, path_name(file));
+    char *phrases = phrases_of(trace, file);
     FileBytes text = {0};
     GsError err;
     for (; *names && !text.data; names++)
         if (trace_file_read_text(trace_folder(trace), *names, MAX_TRACE_VALUE_BYTES, &text, &err) == GS_OK)
-            session_add_source(replay->session, file, text.data, text.size);
+            session_add_source(replay->session, file, text.data, text.size, phrases);
     if (copy && !text.data)
         session_add_note(replay->session, "source lines are not quoted: %s", err.message);
     free(text.data);
+    free(phrases);
 }
 
 static void quote_sources(Replay *replay) {

@@ -16,8 +16,8 @@ enum { MAX_LAUNCHES = 10 * 1000 * 1000, RESIDENT_TEXT_BYTES = 4 << 20 };
 
 #define FRESH_ADDRESS_GAP ((u64)1 << 40)
 
-static const char *const HEADER_KEYS[] = {"version", "gpu",      "recorded", "ptx",     "kernels", "variables",
-                                          "sources", "launches", "comment",  "$schema", NULL};
+static const char *const HEADER_KEYS[] = {"version", "gpu",     "recorded", "ptx",     "kernels", "variables",
+                                          "sources", "phrases", "launches", "comment", "$schema", NULL};
 static const char *const LAUNCH_KEYS[] = {"kernel",       "ptx",         "grid",      "block",      "shared_bytes",
                                           "shared_limit", "cooperative", "registers", "stream",     "arguments",
                                           "memory",       "variables",   "textures",  "no_results", "skipped",
@@ -191,6 +191,7 @@ static GsStatus check_header(const json_t *header, GsError *err) {
         return gs_fail(err, GS_BAD_INPUT, "'recorded' must be \"hardware\" or \"simulator\"");
     GS_TRY(field_of_type(header, "kernels", JSON_OBJECT, &object, err));
     GS_TRY(field_of_type(header, "variables", JSON_OBJECT, &object, err));
+    GS_TRY(field_of_type(header, "phrases", JSON_OBJECT, &object, err));
     return field_of_type(header, "sources", JSON_OBJECT, &object, err);
 }
 

@@ -64,9 +64,9 @@ static const Command commands[] = {
      "Replays measured traces, with no GPU. A figure past its tolerance is a mismatch.\n"
      "With --ncu, the target may also be sources or a program.\n",
      OPTIONS_MACHINE | OPTIONS_LAUNCHES | OPTIONS_BUILD | OPTIONS_COMPARE, command_compare},
-    {"annotate", "TRACE... [--source FILE]", "add the names of parameters to a trace that was made without libclang",
-     "Reads the sources that a trace holds with libclang, and stores the names and types of parameters and "
-     "variables.\n",
+    {"annotate", "TRACE... [--source FILE]", "add the words of its source to a trace made without libclang",
+     "Reads the sources that a trace holds with libclang, and stores the names and types of parameters and\n"
+     "variables, and the text of each condition, loop and access.\n",
      OPTIONS_ANNOTATE, command_annotate},
     {"gpus", "[NAME|FILE] [--set KEY=VALUE...]", "list the built-in GPUs, or print all parameters of one",
      "Without a name, lists the GPUs that --gpu knows. With one, prints its description as JSON that --gpu reads.\n",

@@ -3,6 +3,7 @@
 #include "frontend/session/array_census.h"
 #include "tools/gpusim/commands.h"
 #include "tools/gpusim/graph/graph.h"
+#include "tools/gpusim/report/access_texts.h"
 #include "tools/gpusim/report/diagnostic.h"
 #include "tools/gpusim/report/html_report.h"
 #include "tools/gpusim/report/json_report.h"
@@ -78,6 +79,8 @@ static int present(const Simulation *simulation) {
     for (size_t i = 0; i < COUNT_OF(reports); i++)
         output_is_taken |= is_standard_output(reports[i].path);
     SourceTexts texts = {.given = &simulation->report.sources, .may_read_files = !trace || request->sources.count};
+    texts.may_parse = !trace && (request->session.analysis == ANALYSIS_PROFILE || request->graph_path);
+    access_texts_add(&simulation->report, &texts);
     summary_print(output_is_taken ? stderr : stdout, simulation, &texts);
     fflush(stdout);
     diagnose_all(&simulation->report, request->shows_all);

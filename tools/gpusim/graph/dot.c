@@ -32,6 +32,13 @@ static void write_line(const Drawing *drawing, u32 index, const char *colour) {
     fputs("</font>" ROW_END, drawing->out);
 }
 
+static void write_test(const Drawing *drawing, u32 index) {
+    const LineReport *lines = drawing->kernel->lines.items;
+    fputs(ROW "<font face=\"Courier\" color=\"black\">", drawing->out);
+    label_source_test(drawing->out, drawing->texts, lines[index].at, lines[0].at.file);
+    fputs("</font>" ROW_END, drawing->out);
+}
+
 static void write_lines(const Drawing *drawing, const Indices *lines) {
     u32 shown = lines->count > LINES_SHOWN ? LINES_SHOWN - 1 : lines->count;
     for (u32 i = 0; i < shown; i++)
@@ -109,6 +116,8 @@ static void write_node(const Drawing *drawing, u32 number, const GraphNode *node
     write_rejoins(drawing, &node->rejoins);
     if (node->block)
         write_block(drawing, node->block);
+    else if (node->kind == GRAPH_TEST)
+        write_test(drawing, node->lines.items[0]);
     else
         write_lines(drawing, &node->lines);
     if (node->kind == GRAPH_END)

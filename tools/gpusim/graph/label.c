@@ -23,14 +23,21 @@ void label_text(FILE *out, const char *text) {
     free(valid);
 }
 
-void label_source_line(FILE *out, SourceTexts *texts, SourceLine at, const char *usual_file) {
-    const char *text = source_text(texts, at);
+static void label_place(FILE *out, const char *text, SourceLine at, const char *usual_file) {
     if (!text || strcmp(at.file, usual_file) != 0) {
         label_text(out, path_name(at.file));
         fputc(':', out);
     }
     fprintf(out, "%u  ", at.line);
     label_text(out, text ? text : "");
+}
+
+void label_source_line(FILE *out, SourceTexts *texts, SourceLine at, const char *usual_file) {
+    label_place(out, source_text(texts, at), at, usual_file);
+}
+
+void label_source_test(FILE *out, SourceTexts *texts, SourceLine at, const char *usual_file) {
+    label_place(out, source_test_text(texts, at, TEXT_WIDTH), at, usual_file);
 }
 
 void label_instruction(FILE *out, u32 ptx_line, const char *text) {

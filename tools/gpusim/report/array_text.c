@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { NAME_WIDTH = 15, LINES_SHOWN = 3, RANGES_SHOWN = 2 };
+enum { NAME_WIDTH = 15, PHRASE_WIDTH = 48, LINES_SHOWN = 3, RANGES_SHOWN = 2 };
 
 static const struct {
     const char *key, *one;
@@ -39,9 +39,15 @@ static void print_accesses(Page *page, const json_t *counts, u64 blocks) {
     page_print(page, "%s", *separator ? "" : "no accesses");
 }
 
-static void print_pattern(Page *page, const json_t *line) {
-    page_print(page, "line %" PRIu64 " %s: %s", json_count_at(line, "line"), json_text_at(line, "kind"),
-               json_text_at(line, "pattern"));
+static void print_phrase(Page *page, const char *before, const char *text, bool all) {
+    page_print(page, "%s", *text ? before : "");
+    page_print_cut(page, STYLE_PLAIN, text, strlen(text), all ? PAGE_WIDTH : PHRASE_WIDTH);
+}
+
+static void print_pattern(Page *page, const json_t *line, bool all) {
+    page_print(page, "line %" PRIu64 " %s", json_count_at(line, "line"), json_text_at(line, "kind"));
+    print_phrase(page, " ", json_text_at(line, "text"), all);
+    page_print(page, ": %s", json_text_at(line, "pattern"));
     if (json_object_get(line, "stride"))
         page_print(page, " by %" JSON_INTEGER_FORMAT, json_integer_value(json_object_get(line, "stride")));
     if (json_object_get(line, "efficiency"))
@@ -52,12 +58,12 @@ static void print_patterns(Page *page, const json_t *lines, bool all) {
     size_t count = json_array_size(lines), shown = all ? count : MIN(count, LINES_SHOWN);
     for (size_t i = 0; i < shown; i++) {
         Page trial = {.column = page->column + 2};
-        print_pattern(&trial, json_array_get(lines, i));
+        print_pattern(&trial, json_array_get(lines, i), all);
         if (i && !trial.rows)
             page_print(page, "; ");
         else
             page_print(page, "\n" LABEL, "");
-        print_pattern(page, json_array_get(lines, i));
+        print_pattern(page, json_array_get(lines, i), all);
     }
     if (shown < count)
         page_print(page, " (+%zu)", count - shown);
@@ -142,6 +148,7 @@ static void print_array(Page *page, const json_t *array, bool all) {
         page_print(page, " in shared memory");
     else if (bursts)
         page_print(page, " in %s burst%s", grouped(bursts).text, plural(bursts));
+    print_phrase(page, ", declared ", json_text_at(array, "shape"), all);
     print_patterns(page, json_object_get(array, "lines"), all);
     print_elements(page, array, is_shared, all);
 }
@@ -169,6 +176,8 @@ void arrays_print(Page *page, const KernelReport *kernel, u32 last_row, bool all
     if (count && kernel->launches > 1)
         page_print(page, LABEL "in launch %s alone; --launch N picks another\n", "arrays",
                    grouped(json_count_at(kernel->census, "launch")).text);
+    if (json_object_get(kernel->census, "text_left_out"))
+        page_print(page, LABEL "not quoted: %s\n", "accesses", json_text_at(kernel->census, "text_left_out"));
     for (; shown < count; shown++) {
         Page trial = {.rows = page->rows + 1};
         print_array(&trial, json_array_get(arrays, shown), all);

@@ -99,7 +99,9 @@ static void print_waste(Page *page, const KernelReport *kernel, const Waste *was
                    amount == 1 ? waste->one : waste->many, path_name(line->at.file), line->at.line);
         if (i + 1 == shown && shown < lines.count)
             page_print(page, " (+%u line%s)", lines.count - shown, plural(lines.count - shown));
-        const char *text = source_text(texts, line->at);
+        const char *text = waste->amount == measure_split_warps
+                               ? source_test_text(texts, line->at, PAGE_WIDTH - MIN(page->column + 3, PAGE_WIDTH))
+                               : source_text(texts, line->at);
         page_print(page, "%s", text ? "   " : "");
         page_end_line(page, STYLE_PLAIN, text);
     }
