@@ -1,13 +1,15 @@
 /* An entry is a folder, named by the hash of its key. Its manifest has one line, "HASH PATH", for each input and for
- * the output, so that builds which race each other can only cause another build. */
+ * the output. Builds of one entry take turns, since a second would replace the program that the first is running. */
 #include "tools/gpusim/target/build_cache.h"
 
 #include "frontend/file.h"
 #include "frontend/path.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <utime.h>
@@ -43,10 +45,14 @@ GsStatus cache_entry_open(const Words *key, const char *name, const char *scratc
     entry->folder = path_join(cache, own_name);
     entry->output = path_join(entry->folder, name);
     entry->draft = must_format("%s/draft-%d-%s", entry->folder, getpid(), name);
-    clock_gettime(CLOCK_REALTIME, &entry->opened_at);
+    entry->lock = -1;
     free(own_name);
     free(cache);
     GS_TRY(folder_create(entry->folder, err));
+    entry->lock = open(entry->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(entry->lock, LOCK_EX);
+    GS_TRY(folder_create(entry->folder, err)); /* a build that failed meanwhile has removed it */
+    clock_gettime(CLOCK_REALTIME, &entry->opened_at);
     utime(entry->folder, NULL);
     return GS_OK;
 }
@@ -126,6 +132,8 @@ GsStatus cache_entry_store(const CacheEntry *entry, const Words *inputs, GsError
 void cache_entry_close(CacheEntry *entry) {
     unlink(entry->draft);
     rmdir(entry->folder); /* succeeds only if the first build failed and left it empty */
+    if (entry->lock >= 0)
+        close(entry->lock);
     free(entry->draft);
     free(entry->output);
     free(entry->folder);

@@ -9,6 +9,7 @@ typedef struct {
     char *folder;
     char *output; /* in the folder */
     char *draft;  /* where the compiler writes it first */
+    int lock;     /* on the folder, until the entry is closed */
     struct timespec opened_at;
 } CacheEntry;
 
