@@ -173,7 +173,7 @@ static u64 unfinished_tickets(const Run *run) {
 
 static void run_new_blocks(Run *run) {
     run->helpers_started = false;
-    for (u32 i = 1; i < run->worker_count; i++)
+    for (u32 i = 1; i < run->worker_count && !run->helpers_started; i++)
         if (run->workers[i].ticket < run->workers[i].ticket_end)
             start_helpers(run);
     work(run, 0);
