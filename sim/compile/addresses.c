@@ -69,8 +69,8 @@ static bool find_roots(Splitter *splitter, u32 value_count) {
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_NODE(node, splitter->body)
-        if (node->kind == NODE_ALU && splitter->splits[node->dst[0]].shifted)
-            changed |= meet_root(splitter, node);
+            if (node->kind == NODE_ALU && splitter->splits[node->dst[0]].shifted)
+                changed |= meet_root(splitter, node);
     }
     bool settled = true;
     for (Split *split = splitter->splits; split < splitter->splits + value_count; split++)
@@ -173,8 +173,8 @@ void split_addresses(Body *body) {
     for (u32 value = 0; value < value_count; value++)
         splitter.splits[value].shifted = body_value(body, value)->definitions > 0;
     FOR_EACH_NODE(node, body)
-    for (u32 i = 0; i < node->dst_count; i++)
-        splitter.splits[node->dst[i]].shifted &= shifted_source(body, node) != NO_INDEX;
+        for (u32 i = 0; i < node->dst_count; i++)
+            splitter.splits[node->dst[i]].shifted &= shifted_source(body, node) != NO_INDEX;
 
     bool settled = false;
     for (u32 round = 0; round < MAX_ROUNDS && !settled; round++)

@@ -74,8 +74,8 @@ void assign_descriptors(Body *body) {
     Assigner assigner = {.body = body, .first = NEW_ARRAY(u32, body->values.count)};
     VEC_PUSH(&assigner.entries, (Entry){0});
     FOR_EACH_NODE(node, body)
-    if (uses_descriptor(body, node))
-        node->descriptor = find_entry(&assigner, node);
+        if (uses_descriptor(body, node))
+            node->descriptor = find_entry(&assigner, node);
     FOR_EACH(block, &body->blocks)
         track_block(&assigner, block);
 
@@ -84,7 +84,7 @@ void assign_descriptors(Body *body) {
     for (u32 at = 1; at < assigner.entries.count; at++)
         number[at] = assigner.entries.items[at].lasts ? body->descriptor_count++ : 0;
     FOR_EACH_NODE(node, body)
-    node->descriptor = number[node->descriptor];
+        node->descriptor = number[node->descriptor];
     free(number);
     free(assigner.first);
     VEC_FREE(&assigner.entries);

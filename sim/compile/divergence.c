@@ -127,5 +127,5 @@ void find_masked(Body *body) {
     if (!body->kernel->plain && settle(body, false))
         return;
     FOR_EACH_NODE(node, body)
-    node->masked = true;
+        node->masked = true;
 }

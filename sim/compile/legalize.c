@@ -137,6 +137,6 @@ void find_visible_nans(Body *body) {
         }
     }
     FOR_EACH_NODE(node, body)
-    node->shows_nan = node->kind == NODE_ALU && rows[node->alu].float_result && shows[node->dst[0]];
+        node->shows_nan = node->kind == NODE_ALU && rows[node->alu].float_result && shows[node->dst[0]];
     free(shows);
 }

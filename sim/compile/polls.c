@@ -94,10 +94,10 @@ static ExitKind classify_exits(Loop *loop) {
 
 static bool watches_memory(const Loop *loop, bool calls_may_poll) {
     FOR_EACH_LOOP_NODE(node, b, loop)
-    if (node->kind == NODE_FENCE || (node->kind == NODE_CALL && calls_may_poll) ||
-        (node->kind == NODE_ATOMIC && node->dst_count) ||
-        (node->kind == NODE_LOAD && node->insn->access.order != ORDER_WEAK))
-        return true;
+        if (node->kind == NODE_FENCE || (node->kind == NODE_CALL && calls_may_poll) ||
+            (node->kind == NODE_ATOMIC && node->dst_count) ||
+            (node->kind == NODE_LOAD && node->insn->access.order != ORDER_WEAK))
+            return true;
     return false;
 }
 
@@ -116,8 +116,8 @@ static void add_poll(Loop *loop, u32 digest) {
     FOR_EACH(value, &header->live_in)
         watch(loop, &watched, *value);
     FOR_EACH_LOOP_NODE(node, b, loop)
-    for (u32 i = 0; i < node->dst_count && !is_arithmetic(node); i++)
-        watch(loop, &watched, node->dst[i]);
+        for (u32 i = 0; i < node->dst_count && !is_arithmetic(node); i++)
+            watch(loop, &watched, node->dst[i]);
 
     Node *closing = &VEC_LAST(&latch->nodes);
     Node poll = body_node(body, NODE_POLL, closing->insn, 1, 1 + watched.count);

@@ -9,12 +9,12 @@ void propagate_copies(Body *body) {
     for (u32 value = 0; value < body->values.count; value++)
         original[value] = value;
     FOR_EACH_NODE(node, body)
-    if (is_move(node) && body_value(body, node->dst[0])->definitions == 1 &&
-        body_value(body, node->src[0])->definitions <= 1)
-        original[node->dst[0]] = original[node->src[0]];
+        if (is_move(node) && body_value(body, node->dst[0])->definitions == 1 &&
+            body_value(body, node->src[0])->definitions <= 1)
+            original[node->dst[0]] = original[node->src[0]];
     FOR_EACH_NODE(node, body)
-    for (u32 i = 0; i < node->src_count; i++)
-        node->src[i] = original[node->src[i]];
+        for (u32 i = 0; i < node->src_count; i++)
+            node->src[i] = original[node->src[i]];
     free(original);
 }
 

@@ -105,8 +105,8 @@ static bool start_coherence(Accesses *accesses, Order *coherence) {
         if (observed < MAX_EVENTS && !order_add(coherence, observed, access))
             return false;
         FOR_EACH_EVENT(earlier, &accesses->earlier_writes[access])
-        if (!order_add(coherence, earlier, access))
-            return false;
+            if (!order_add(coherence, earlier, access))
+                return false;
     }
     return true;
 }
@@ -123,11 +123,11 @@ static bool reads_are_fresh(const void *context, const Order *coherence) {
         const Event *event = &graph->events[read];
         graph->budget->spent++;
         FOR_EACH_EVENT(write, &accesses->earlier_writes[read])
-        if (overwrites(coherence, write, event->source))
-            return false;
+            if (overwrites(coherence, write, event->source))
+                return false;
         FOR_EACH_EVENT(write, &coherence->before[read])
-        if (overwrites(coherence, write, event->source) && morally_strong(graph, write, read))
-            return false;
+            if (overwrites(coherence, write, event->source) && morally_strong(graph, write, read))
+                return false;
     }
     return true;
 }
@@ -153,9 +153,9 @@ static void demand_fresh_reads(const Accesses *accesses, Puzzle *puzzle) {
 /* Neighbours come first, since ordering them orders the rest. */
 static void demand_order_among(const Graph *graph, const EventSet *events, Puzzle *puzzle) {
     FOR_EACH_EVENT(second, events)
-    for (u32 first = second; first-- > 0;)
-        if (set_has(events, first) && morally_strong(graph, first, second))
-            puzzle_demand(puzzle, first, second, second, first);
+        for (u32 first = second; first-- > 0;)
+            if (set_has(events, first) && morally_strong(graph, first, second))
+                puzzle_demand(puzzle, first, second, second, first);
 }
 
 static bool locations_are_coherent(const Graph *graph, const Order *causality, bool cycles_only) {

@@ -65,8 +65,8 @@ void results_read_memory(Results *results) {
 
 bool results_watch(const Results *results, Place place, u32 size) {
     FOR_EACH_WATCH(watch, results)
-    if (place < watch->address + watch->size && watch->address < place + size)
-        return true;
+        if (place < watch->address + watch->size && watch->address < place + size)
+            return true;
     return false;
 }
 

@@ -88,8 +88,8 @@ static bool try_source(Search *search, Event *read, u32 source) {
     Graph *graph = &search->execution.graph;
     EventSet known = set_common(graph->locations[read->location].writes, &read->program);
     FOR_EACH_EVENT(write, &known)
-    if (source == FROM_START || set_has(&graph->events[write].program, source))
-        return false;
+        if (source == FROM_START || set_has(&graph->events[write].program, source))
+            return false;
     read->source = source;
     read->read = graph_value(graph, read->location, source);
     graph_add(graph, read);
@@ -254,7 +254,7 @@ static void spins(Execution *execution, const EventSet *reads) {
     Search *search = (Search *)execution;
     u32 count = execution->graph.count, last = 0;
     FOR_EACH_EVENT(read, reads)
-    last = read;
+        last = read;
     search->pointless |= last + 1 == count && !can_end_as_read(search, reads, last);
     while (execution->graph.count > count)
         graph_remove_last(&execution->graph);

@@ -106,7 +106,7 @@ static Relation then(Relation first, Relation second) {
 
 static Relation transitive(Relation relation) {
     FOR_PAIRS(via, a)
-    relation.after[a] |= holds(&relation, a, via) ? relation.after[via] : 0;
+        relation.after[a] |= holds(&relation, a, via) ? relation.after[via] : 0;
     return relation;
 }
 
@@ -200,9 +200,9 @@ static Relation synchronises_with(const Candidate *candidate) {
     for (u32 a = 0; a < EVENTS; a++)
         sync.after[a] &= candidate->strong.after[a];
     FOR_PAIRS(a, b)
-    if (a % 2 && b / 2 < candidate->litmus->count && statement_of(candidate, a)->doing == DO_BARRIER &&
-        same_block(candidate->litmus, a / 2, b / 2) && statement_of(candidate, b)->doing == DO_BARRIER && b % 2)
-        sync.after[a] |= candidate->program.after[b];
+        if (a % 2 && b / 2 < candidate->litmus->count && statement_of(candidate, a)->doing == DO_BARRIER &&
+            same_block(candidate->litmus, a / 2, b / 2) && statement_of(candidate, b)->doing == DO_BARRIER && b % 2)
+            sync.after[a] |= candidate->program.after[b];
     return sync;
 }
 

@@ -53,7 +53,7 @@ ALWAYS_INLINE const Op *finish_mask(const Op *op, u8 *regs, Warp *warp, u32 mask
 static __attribute__((noinline)) HANDLER(fix_nans) {
     u32 *values = (u32 *)(regs + op->dst);
     FOR_EACH_LANE(lane)
-    values[lane] = with_gpu_nan(values[lane]);
+        values[lane] = with_gpu_nan(values[lane]);
     CONTINUE_AT(op + 1, regs, warp);
 }
 
@@ -66,7 +66,7 @@ static __attribute__((noinline)) HANDLER(finish_floats) {
     u32 *to = (u32 *)(regs + op->dst), lanes = warp->lanes;
     INDEPENDENT_LANES
     FOR_EACH_LANE(lane)
-    to[lane] ^= (to[lane] ^ with_gpu_nan(warp->scratch.b32[lane])) & -(u32)has_lane(lanes, lane);
+        to[lane] ^= (to[lane] ^ with_gpu_nan(warp->scratch.b32[lane])) & -(u32)has_lane(lanes, lane);
     CONTINUE_AT(op + 1, regs, warp);
 }
 
@@ -100,14 +100,14 @@ ALWAYS_INLINE void write_uniform(const Op *op, u8 *regs, const void *held, size_
         if (IS_PRED(D)) {                                                                                    \
             FLAGS(A) flags[WARP_SIZE];                                                                       \
             FOR_EACH_LANE(lane)                                                                              \
-            flags[lane] = -(FLAGS(A))(pred)ROW_AT(id, A, B, C, form, lane);                                  \
+                flags[lane] = -(FLAGS(A))(pred)ROW_AT(id, A, B, C, form, lane);                              \
             return finish_mask(op, regs, warp, IS_PRED(A) ? OVER_MASKS(id, a_mask, b_mask) : PACKED(flags)); \
         }                                                                                                    \
         bool careful = op->care & warp->care;                                                                \
         HELD_##D *to = result_place(op, regs, warp, careful);                                                \
         INDEPENDENT_LANES                                                                                    \
         FOR_EACH_LANE(lane)                                                                                  \
-        to[lane] = ROW_AT(id, A, B, C, form, lane);                                                          \
+            to[lane] = ROW_AT(id, A, B, C, form, lane);                                                      \
         if (UNLIKELY(careful))                                                                               \
             return (IS_F32(D)                  ? finish_floats                                               \
                     : sizeof(D) == sizeof(u64) ? finish_longs                                                \
@@ -173,8 +173,10 @@ void copy_lanes_at_level(void *to, const void *from, Slot source, u32 lanes) {
     _Alignas(64) Lanes spread;
     if (source.uniform && source.reg_class == REG_64)
         FOR_EACH_LANE(lane)
-    spread.b64[lane] = *(const u64 *)from;
-    else if (source.uniform) FOR_EACH_LANE(lane) spread.b32[lane] = *(const u32 *)from;
+            spread.b64[lane] = *(const u64 *)from;
+    else if (source.uniform)
+        FOR_EACH_LANE(lane)
+            spread.b32[lane] = *(const u32 *)from;
     from = source.uniform ? &spread : from;
     if (source.reg_class == REG_64)
         blend64(to, from, lanes);

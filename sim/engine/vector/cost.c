@@ -24,7 +24,7 @@ static void find_nearest(u32 nearest[WARP_SIZE], const u32 addresses[WARP_SIZE])
 ALWAYS_INLINE u32 first_in_piece(const u32 nearest[WARP_SIZE], u32 piece_bytes) {
     u32 flags[WARP_SIZE];
     FOR_EACH_LANE(lane)
-    flags[lane] = -(u32)(nearest[lane] >= piece_bytes);
+        flags[lane] = -(u32)(nearest[lane] >= piece_bytes);
     return pack_flags(flags);
 }
 
@@ -32,7 +32,7 @@ ALWAYS_INLINE u32 first_in_piece(const u32 nearest[WARP_SIZE], u32 piece_bytes) 
 ALWAYS_INLINE void place(u32 addresses[WARP_SIZE], const u32 offsets[WARP_SIZE], u32 phase, u32 lanes) {
     u32 filler = offsets[lowest_bit(lanes)];
     FOR_EACH_LANE(lane)
-    addresses[lane] = phase + (filler ^ ((filler ^ offsets[lane]) & -(u32)has_lane(lanes, lane)));
+        addresses[lane] = phase + (filler ^ ((filler ^ offsets[lane]) & -(u32)has_lane(lanes, lane)));
 }
 
 GlobalCost find_global_cost(Pattern *pattern, u32 phase, u32 burst_bytes) {
@@ -53,11 +53,11 @@ u32 count_atomic_sectors(const Pattern *pattern, u32 phase) {
     FOR_EACH_BIT(earlier, pattern->lanes) {
         u32 address = addresses[earlier];
         FOR_EACH_LANE(lane)
-        turns[lane] += (lane > earlier) & (addresses[lane] == address);
+            turns[lane] += (lane > earlier) & (addresses[lane] == address);
     }
     /* A lane's turn takes the place of its offset in the sector. Inactive lanes repeat the first active one. */
     FOR_EACH_LANE(lane)
-    addresses[lane] = (addresses[lane] & -(u32)SECTOR_BYTES) | (turns[lane] & -(u32)has_lane(pattern->lanes, lane));
+        addresses[lane] = (addresses[lane] & -(u32)SECTOR_BYTES) | (turns[lane] & -(u32)has_lane(pattern->lanes, lane));
     find_nearest(nearest, addresses);
     return bit_count(first_in_piece(nearest, 1));
 }
@@ -78,19 +78,19 @@ static u32 busiest_bank(const Pattern *pattern, u32 phase, u32 lanes, bool share
     place(addresses, pattern->offsets, phase, lanes);
     u32 used = 0;
     FOR_EACH_LANE(lane)
-    used |= 1U << addresses[lane] / BANK_BYTES % BANK_COUNT;
+        used |= 1U << addresses[lane] / BANK_BYTES % BANK_COUNT;
     if (bit_count(used) == bit_count(lanes))
         return 1;
     find_nearest(nearest, addresses);
     *collisions += (u8)(bit_count(lanes) - bit_count(first_in_piece(nearest, 1)));
     /* The bank in each byte of a word, since words are the cheapest to broadcast; or no bank for a repeat. */
     FOR_EACH_LANE(lane)
-    banks[lane] = addresses[lane] / BANK_BYTES % BANK_COUNT * 0x01010101U |
-                  -(u32)(share ? nearest[lane] < BANK_BYTES : !has_lane(lanes, lane));
+        banks[lane] = addresses[lane] / BANK_BYTES % BANK_COUNT * 0x01010101U |
+                      -(u32)(share ? nearest[lane] < BANK_BYTES : !has_lane(lanes, lane));
     PerBank wanted = {0};
 #pragma GCC unroll 32
     FOR_EACH_LANE(lane)
-    wanted -= (PerBank)((PerBank)((RunOfWords){0} + ((volatile u32 *)banks)[lane]) == numbers);
+        wanted -= (PerBank)((PerBank)((RunOfWords){0} + ((volatile u32 *)banks)[lane]) == numbers);
     u8 most = 0;
     for (u32 bank = 0; bank < BANK_COUNT; bank++)
         most = MAX(most, ((const u8 *)&wanted)[bank]);

@@ -17,7 +17,7 @@ static bool every_run(Pattern *pattern, u32 stride) {
 static PatternKind classify(Pattern *pattern) {
     u32 differences = ~pattern->lanes;
     FOR_EACH_LANE(lane)
-    differences |= pattern->offsets[lane] ^ lane * pattern->width;
+        differences |= pattern->offsets[lane] ^ lane * pattern->width;
     if (pattern->width != sizeof(u32))
         return differences ? PATTERN_SCATTERED : PATTERN_DENSE;
     if (every_run(pattern, 0))
@@ -59,14 +59,14 @@ bool pattern_from_steps(Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes,
 ALWAYS_INLINE bool matches(const Pattern *pattern, const s32 steps[WARP_SIZE], u32 lanes) {
     u32 differences[WARP_SIZE];
     FOR_EACH_LANE(lane)
-    differences[lane] = (u32)(pattern->steps[lane] ^ steps[lane]);
+        differences[lane] = (u32)(pattern->steps[lane] ^ steps[lane]);
     return pattern->lanes == lanes && !any_bits(differences);
 }
 
 static u32 hash_of(const s32 steps[WARP_SIZE], u32 lanes, u32 width, u32 scale) {
     u32 sum = 0;
     FOR_EACH_LANE(lane)
-    sum += (u32)steps[lane] * ((lane * lane * 0x9e3779b1U + lane) * 0x85ebca6bU | 1);
+        sum += (u32)steps[lane] * ((lane * lane * 0x9e3779b1U + lane) * 0x85ebca6bU | 1);
     return (u32)((sum + ((u64)lanes * 0xc2b2ae35U + scale * MAX_ACCESS_BYTES + width) * 0x27d4eb2fU) *
                      0x9e3779b97f4a7c15U >>
                  32);

@@ -13,7 +13,7 @@ static void tighten(Request *request) {
         highest = MAX(highest, pattern->offsets[lane]);
     }
     FOR_EACH_LANE(lane)
-    pattern->offsets[lane] -= lowest;
+        pattern->offsets[lane] -= lowest;
     pattern->span = highest - lowest + pattern->width;
     request_move(request, lowest);
 }

@@ -10,8 +10,9 @@ ALWAYS_INLINE Placement place_lanes(const Op *op, const u8 *regs, const Warp *wa
     u32 first = (u32)lane_address(op, regs, leader), scale = op->scale, steps[WARP_SIZE], wrong[WARP_SIZE];
     if (op->wide)
         FOR_EACH_LANE(lane)
-    steps[lane] = (u32)((const u64 *)(regs + op->a))[lane];
-    else copy_words(steps, regs + op->a);
+            steps[lane] = (u32)((const u64 *)(regs + op->a))[lane];
+    else
+        copy_words(steps, regs + op->a);
     u32 start = op->wide ? (u32)((const u64 *)(regs + op->a))[leader] : ((const u32 *)(regs + op->a))[leader];
     FOR_EACH_LANE(lane) {
         steps[lane] = (steps[lane] - start) & -(u32)has_lane(lanes, lane);

@@ -40,7 +40,7 @@ ALWAYS_INLINE u32 pack_flags(const u32 flags[WARP_SIZE]) {
         mask |= (u32)_mm_movemask_ps(_mm_loadu_ps((const f32 *)flags + lane)) << lane;
 #else
     FOR_EACH_LANE(lane)
-    mask |= flags[lane] & lane_bits[lane];
+        mask |= flags[lane] & lane_bits[lane];
 #endif
     return mask;
 }
@@ -55,7 +55,7 @@ ALWAYS_INLINE u32 pack_wide_flags(const u64 flags[WARP_SIZE]) {
         mask |= (u32)_mm256_movemask_pd(_mm256_loadu_pd((const f64 *)flags + lane)) << lane;
 #else
     FOR_EACH_LANE(lane)
-    mask |= (u32)flags[lane] & lane_bits[lane];
+        mask |= (u32)flags[lane] & lane_bits[lane];
 #endif
     return mask;
 }
@@ -71,7 +71,7 @@ ALWAYS_INLINE bool any_bits(const u32 words[WARP_SIZE]) {
 #else
     u32 all = 0;
     FOR_EACH_LANE(lane)
-    all |= words[lane];
+        all |= words[lane];
     return all;
 #endif
 }
@@ -86,7 +86,7 @@ ALWAYS_INLINE bool any_nan(const f32 values[WARP_SIZE]) {
 #else
     u32 found = 0;
     FOR_EACH_LANE(lane)
-    found |= values[lane] != values[lane];
+        found |= values[lane] != values[lane];
     return found;
 #endif
 }
@@ -94,12 +94,12 @@ ALWAYS_INLINE bool any_nan(const f32 values[WARP_SIZE]) {
 /* A full store of a blend, unlike a masked store, is forwarded to the next instruction's load. */
 ALWAYS_INLINE void blend32(u32 *restrict to, const u32 *restrict from, u32 mask) {
     FOR_EACH_LANE(lane)
-    to[lane] ^= (to[lane] ^ from[lane]) & -(u32)has_lane(mask, lane);
+        to[lane] ^= (to[lane] ^ from[lane]) & -(u32)has_lane(mask, lane);
 }
 
 ALWAYS_INLINE void blend64(u64 *restrict to, const u64 *restrict from, u32 mask) {
     FOR_EACH_LANE(lane)
-    to[lane] ^= (to[lane] ^ from[lane]) & (u64)(s64) - (s32)has_lane(mask, lane);
+        to[lane] ^= (to[lane] ^ from[lane]) & (u64)(s64) - (s32)has_lane(mask, lane);
 }
 
 typedef u32 RunOfWords __attribute__((vector_size(RUN_LANES * sizeof(u32)), aligned(sizeof(u32))));
@@ -182,7 +182,7 @@ ALWAYS_INLINE bool take_steps(s32 steps[WARP_SIZE], const void *values, bool wid
     if (!wide) {
         u32 start = ((const u32 *)values)[lowest_bit(lanes)];
         FOR_EACH_LANE(lane)
-        steps[lane] = (s32)((((const u32 *)values)[lane] - start) & -(u32)has_lane(lanes, lane));
+            steps[lane] = (s32)((((const u32 *)values)[lane] - start) & -(u32)has_lane(lanes, lane));
         *first = start;
         return true;
     }

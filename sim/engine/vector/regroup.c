@@ -96,7 +96,7 @@ HANDLER(execute_regroup) {
     } else {
         u32 addresses[WARP_SIZE];
         FOR_EACH_LANE(lane)
-        addresses[lane] = (u32)(((const u64 *)(regs + op->a))[lane] + op->offset);
+            addresses[lane] = (u32)(((const u64 *)(regs + op->a))[lane] + op->offset);
         copy_words(state->recent[state->count].addresses, addresses);
         state->recent[state->count++].lanes = warp->lanes;
     }

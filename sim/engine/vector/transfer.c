@@ -61,8 +61,8 @@ ALWAYS_INLINE void store_dense(const OpDetail *detail, const u8 *regs, u8 *to, u
         values[element] = regs + detail->src[ACCESS_DATA + element].offset;
     INDEPENDENT_LANES
     FOR_EACH_LANE(lane)
-    for (u32 element = 0; element < elements; element++)
-        write_lane(to + (size_t)(lane * elements + element) * bytes, values[element], lane, bytes);
+        for (u32 element = 0; element < elements; element++)
+            write_lane(to + (size_t)(lane * elements + element) * bytes, values[element], lane, bytes);
 }
 
 #define DENSE_SHAPES(X) X(1, 1) X(2, 1) X(4, 2) X(4, 4) X(8, 1) X(8, 2) /* bytes and elements */
@@ -75,20 +75,20 @@ static void gather_element(const Access *access, u8 *regs, Slot dst, const u8 *f
     bool sign_extends = access->sign_extends;
     if (bytes == 8) {
         FOR_EACH_LANE(lane)
-        longs[lane] = *(const u64 *)(from + offsets[lane]);
+            longs[lane] = *(const u64 *)(from + offsets[lane]);
         return put_longs(regs, dst, longs, kept);
     }
     if (bytes == 4)
         gather_words(words, from, offsets);
     else
         FOR_EACH_LANE(lane)
-    words[lane] = read_narrow(from + offsets[lane], bytes, sign_extends);
+            words[lane] = read_narrow(from + offsets[lane], bytes, sign_extends);
     put_words(regs, dst, words, kept);
 }
 
 static void scatter_element(u32 bytes, const void *values, u8 *to, const u32 *offsets, u32 lanes) {
     FOR_EACH_BIT_DOWN(lane, lanes)
-    write_lane(to + offsets[lane], values, lane, bytes);
+        write_lane(to + offsets[lane], values, lane, bytes);
 }
 
 /* Where each lane's byte `skip` of a local access lies. Inactive lanes get a valid place of their own. */
@@ -96,7 +96,7 @@ static void local_offsets(u32 offsets[WARP_SIZE], const Request *request, u32 sk
     u32 start = (u32)request->address + skip;
     const u32 *own = request->pattern->offsets;
     FOR_EACH_LANE(lane)
-    offsets[lane] = local_offset(start + own[lane], lane);
+        offsets[lane] = local_offset(start + own[lane], lane);
 }
 
 static bool is_one_local_row(const Request *request, u32 bytes) {
@@ -133,7 +133,7 @@ static void load_local(const OpDetail *detail, u8 *regs, const Request *request,
         }
         read_local_words(high, access, request, skip + sizeof(u32));
         FOR_EACH_LANE(lane)
-        longs[lane] = low[lane] | (u64)high[lane] << 32;
+            longs[lane] = low[lane] | (u64)high[lane] << 32;
         put_longs(regs, detail->dst[element], longs, kept);
     }
 }
@@ -145,7 +145,7 @@ static void store_local(const OpDetail *detail, const u8 *regs, const Request *r
         for (u32 half = 0; half < 2 && bytes == 8; half++) {
             u32 words[WARP_SIZE];
             FOR_EACH_LANE(lane)
-            words[lane] = (u32)(((const u64 *)values)[lane] >> 32 * half);
+                words[lane] = (u32)(((const u64 *)values)[lane] >> 32 * half);
             write_local_words(words, bytes, request, element * bytes + half * (u32)sizeof(u32));
         }
         if (bytes < 8)

@@ -62,6 +62,6 @@ ALWAYS_INLINE void write_words(const u32 words[WARP_SIZE], const Pattern *patter
             store_run(bytes + pattern->run_starts[run], words + run * RUN_LANES, (u8)(lanes >> run * RUN_LANES));
     } else {
         FOR_EACH_BIT_DOWN(lane, lanes)
-        *(u32 *)(bytes + pattern->offsets[lane]) = words[lane];
+            *(u32 *)(bytes + pattern->offsets[lane]) = words[lane];
     }
 }
