@@ -153,6 +153,15 @@ static void print_results(Page *page, const Summary *summary) {
     }
 }
 
+static bool lacks_source_lines(const Report *report) {
+    FOR_EACH(entry, &report->kernels) {
+        const KernelReport *kernel = entry->value;
+        if (kernel->launches && kernel->lines.count && path_has_suffix(kernel->lines.items[0].at.file, ".ptx"))
+            return true;
+    }
+    return false;
+}
+
 static void print_notes(Page *page, const Summary *summary) {
     const Simulation *simulation = summary->simulation;
     const Map *notes = &summary->report->notes;
@@ -164,6 +173,8 @@ static void print_notes(Page *page, const Summary *summary) {
         page_print(page, "note: %s\n", notes->items[i].key);
     if (shown < notes->count)
         page_print(page, "note: %u more; --all shows them\n", notes->count - shown);
+    if (program && lacks_source_lines(summary->report))
+        page_print(page, "note: lines are those of the PTX, since the program was built without -lineinfo\n");
     if (program && summary->report->last_span_end_ns)
         time_print(page, summary->report);
     else if (program)
