@@ -1,15 +1,11 @@
 #include "sim/isa/collective.h"
 
 #include "sim/isa/clones.h"
+#include "sim/isa/lane_bits.h"
 
 #include <string.h>
 
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEXED } ShuffleMode;
-
-/* A table, since the baseline's vectors can't shift each lane by its own count. */
-#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
-static const u32 LANE_BITS[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
-                                         FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
 
 ALWAYS_INLINE void shuffle(const WarpCall *call, ShuffleMode mode) {
     const u32 *b = call->src[2]->b32, *c = call->src[3]->b32, *values = call->src[1]->b32;
@@ -23,11 +19,11 @@ ALWAYS_INLINE void shuffle(const WarpCall *call, ShuffleMode mode) {
                                                 : first | (operand & ~segment);
         s32 valid = -(mode == SHUFFLE_UP ? other >= bound : other <= bound);
         from[lane] = (u32)((other & valid) | (lane & ~valid));
-        in_range |= LANE_BITS[lane] & (u32)valid;
+        in_range |= lane_bits[lane] & (u32)valid;
     }
     if (call->active != ALL_LANES) {
         for (u32 lane = 0; lane < WARP_SIZE; lane++)
-            active_values[lane] = values[lane] & -(u32)((call->active & LANE_BITS[lane]) != 0);
+            active_values[lane] = values[lane] & -(u32)((call->active & lane_bits[lane]) != 0);
         values = active_values;
     }
     u32 *restrict out = call->dst[0].b32;
@@ -68,7 +64,7 @@ ALWAYS_INLINE u32 lanes_that_see(const WarpCall *call, u32 voters) {
     u32 lanes = 0;
     voters &= call->active;
     for (u32 lane = 0; lane < WARP_SIZE; lane++)
-        lanes |= LANE_BITS[lane] & -(u32)((members[lane] & voters) != 0);
+        lanes |= lane_bits[lane] & -(u32)((members[lane] & voters) != 0);
     return lanes;
 }
 
@@ -86,7 +82,7 @@ VECTOR_CLONES void vote_uniform(const WarpCall *call) {
 
 /* The lowest of the lanes `left`, and those among them that it names as members. */
 static u32 first_group(const WarpCall *call, u32 left) {
-    return (call->src[0]->b32[lowest_bit(left)] & left) | LANE_BITS[lowest_bit(left)];
+    return (call->src[0]->b32[lowest_bit(left)] & left) | lane_bits[lowest_bit(left)];
 }
 
 #define FOR_EACH_GROUP(group, call) \
@@ -102,7 +98,7 @@ ALWAYS_INLINE u32 same_as_first(const Lanes *values, u32 lanes) {
     u64 value = values->b64[lowest_bit(lanes)];
     u32 same = 0;
     for (u32 lane = 0; lane < WARP_SIZE; lane++)
-        same |= LANE_BITS[lane] & -(u32)(values->b64[lane] == value);
+        same |= lane_bits[lane] & -(u32)(values->b64[lane] == value);
     return same & lanes;
 }
 
@@ -153,7 +149,7 @@ void elect_leader(const WarpCall *call) {
     call->dst[1].mask = 0;
     FOR_EACH_GROUP(group, call) {
         give(&call->dst[0], group, lowest_bit(group));
-        call->dst[1].mask |= LANE_BITS[lowest_bit(group)];
+        call->dst[1].mask |= lane_bits[lowest_bit(group)];
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/engine/pattern.h"
+#include "sim/isa/lane_bits.h"
 
 #include <string.h>
 
@@ -17,14 +18,6 @@
 #else
 #define INDEPENDENT_LANES _Pragma("GCC ivdep")
 #endif
-
-#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-static const _Alignas(64) u32 lane_bits[WARP_SIZE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
-                                                      FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
-
-ALWAYS_INLINE bool has_lane(u32 mask, u32 lane) {
-    return (mask & lane_bits[lane]) == lane_bits[lane];
-}
 
 /* Each flag is all ones or all zeros. */
 ALWAYS_INLINE u32 pack_flags(const u32 flags[WARP_SIZE]) {
