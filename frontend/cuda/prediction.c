@@ -1,7 +1,7 @@
 #include "frontend/cuda/prediction.h"
 
-#include "frontend/clock.h"
 #include "frontend/cuda/allocation.h"
+#include "sim/base/clock.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,10 @@
 #include "frontend/cuda/scheduler.h"
 
-#include "frontend/clock.h"
 #include "frontend/cuda/checking.h"
 #include "frontend/cuda/host_threads.h"
 #include "frontend/cuda/prediction.h"
 #include "frontend/cuda/task.h"
+#include "sim/base/clock.h"
 
 #define NAP_SECONDS 0.0002
 #define TURN_SECONDS 0.01      /* how long a thread keeps the lock from others that want it */

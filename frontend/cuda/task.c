@@ -1,11 +1,11 @@
 #include "frontend/cuda/task.h"
 
-#include "frontend/clock.h"
 #include "frontend/cuda/allocation.h"
 #include "frontend/cuda/checking.h"
 #include "frontend/cuda/device_runtime.h"
 #include "frontend/cuda/event.h"
 #include "frontend/cuda/prediction.h"
+#include "sim/base/clock.h"
 
 #define SLICE_SECONDS 0.05
 #define PATIENCE_SECONDS                                                                        \

@@ -1,6 +1,5 @@
 #include "frontend/session/session.h"
 
-#include "frontend/clock.h"
 #include "frontend/map.h"
 #include "frontend/session/array_census.h"
 #include "frontend/session/barrier_verdicts.h"
@@ -8,6 +7,7 @@
 #include "frontend/session/journal.h"
 #include "frontend/session/progress.h"
 #include "frontend/session/stepping.h"
+#include "sim/base/clock.h"
 #include "sim/profile/profiler.h"
 
 #include <stdarg.h>

@@ -4,6 +4,7 @@
  * parked. When the GPU is full of parked blocks, or none is left to start, the parked ones run in rounds. Workers run
  * blocks ahead of that order, but only up to the first operation whose order could show. There a block waits for its
  * turn, which comes when all earlier tickets are done with. */
+#include "sim/base/clock.h"
 #include "sim/engine/fault.h"
 #include "sim/engine/pool.h"
 #include "sim/observer.h"
@@ -11,7 +12,6 @@
 #include <fenv.h>
 #include <sched.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     FIRST_FUEL = 256,
@@ -27,12 +27,6 @@ enum {
 /* Waking the other cores takes about this long, so shorter launches do without. */
 #define SOLO_SECONDS 50e-6
 #define NO_TICKET UINT64_MAX
-
-static f64 now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (f64)time.tv_sec + 1e-9 * (f64)time.tv_nsec;
-}
 
 static void halt(Run *run) {
     atomic_store(&run->halting, true);
@@ -54,7 +48,7 @@ static void start_helpers(Run *run) {
 
 bool worker_should_halt(Worker *worker) {
     Run *run = worker->run;
-    f64 time = now();
+    f64 time = clock_seconds();
     worker->fuel = FUEL;
     if (time > run->deadline)
         halt(run);
@@ -229,14 +223,14 @@ static RunState advance(Run *run) {
             run->result.faulted = run->finished = true;
         }
         run->finished |= !run->parked.count && !unfinished_tickets(run);
-        if (!run->finished && now() > run->deadline)
+        if (!run->finished && clock_seconds() > run->deadline)
             return run->parked.count ? RUN_POLLING : RUN_PAUSED;
     }
     return RUN_FINISHED;
 }
 
 RunState run_advance(Run *run, f64 seconds) {
-    run->advance_start = now();
+    run->advance_start = clock_seconds();
     run->deadline = run->advance_start + seconds;
     /* Allocations may have come and gone since the last slice. */
     for (Worker *worker = run->workers; worker < run->workers + run->worker_count; worker++)

@@ -1,11 +1,11 @@
 #include "tools/gpusim/simulation.h"
 
-#include "frontend/clock.h"
 #include "frontend/file.h"
 #include "frontend/json.h"
 #include "frontend/path.h"
 #include "frontend/session/progress.h"
 #include "frontend/trace/recording.h"
+#include "sim/base/clock.h"
 #include "tools/gpusim/target/nvcc.h"
 
 #include <string.h>
